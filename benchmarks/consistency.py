@@ -12,7 +12,8 @@ def count_hints(directory: Path, subdirectory: str) -> tuple[Counter[str], int]:
     workspace = directory / "corpus"
     engine = Engine(workspace, personal=False, create_cache=False, settings={"severity": {"grammar": "off"}})
     engine.learn()
-    messages, word_count = Counter[str](), 0
+    messages = Counter[str]()
+    word_count = 0
     for path in sorted(filter(Path.is_file, (directory / subdirectory).rglob("*"))):
         document = engine.open(path.read_text("utf-8"), workspace / path.relative_to(directory / subdirectory))
         word_count += engine.perplexity(document).words

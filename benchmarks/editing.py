@@ -31,7 +31,10 @@ def snap_to_crlf_start(text: str, offset: int) -> int:
 
 class EditableBuffer:
     def __init__(self, server: Server, uri: str, text: str, language: str = "markdown") -> None:
-        self.server, self.uri, self.text, self.version = server, uri, text, 1
+        self.server = server
+        self.uri = uri
+        self.text = text
+        self.version = 1
         self.encoding = server.capabilities["positionEncoding"]
         server.diagnostics.pop(uri, None)
         server.statuses.pop(uri, None)
@@ -45,9 +48,11 @@ class EditableBuffer:
         return {"start": self.get_position(start), "end": self.get_position(end)}
 
     def get_span(self, range: Json) -> slice:
-        starts, offsets = find_line_starts(self.text), []
+        starts = find_line_starts(self.text)
+        offsets = []
         for position in range["start"], range["end"]:
-            offset, column = starts[position["line"]], 0
+            offset = starts[position["line"]]
+            column = 0
             while column < position["character"]:
                 offset, column = offset + 1, column + count_code_units(self.text[offset], self.encoding)
             offsets.append(offset)

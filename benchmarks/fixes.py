@@ -23,10 +23,12 @@ def measure_fixes(directory: Path, is_inside: bool, show: bool) -> Counter[str]:
     counts = Counter(typos=len(labels), nonwords=sum(label["kind"] == "nonword" for label in labels))
     for path in sorted((directory / "docs").iterdir()):
         document = engine.open(path.read_text("utf-8"), path if is_inside else workspace / path.name)
-        line_index, lines = LineIndex(document.source), document.source.split("\n")
+        line_index = LineIndex(document.source)
+        lines = document.source.split("\n")
         for fix in select_certain_fixes(document, engine.check(document)):
             row, start = line_index.find_position(fix.start)
-            line, end = lines[row], start + fix.end - fix.start
+            line = lines[row]
+            end = start + fix.end - fix.start
             expected_lines = [
                 line[: label["start"]] + label["right"] + line[label["end"] :]
                 for label in labels

@@ -19,9 +19,12 @@ from benchmarks.speed.server import time_keystrokes
 from ngram_ls.lm.smoothing import METHODS
 from ngram_ls.neural.installation import get_model_directory
 
-DOCUMENT_WORDS, WORKSPACE_WORDS, WORKSPACE_FILES = 5_000, 50_000, 20
+DOCUMENT_WORDS = 5_000
+WORKSPACE_WORDS = 50_000
+WORKSPACE_FILES = 20
 NEURAL_DOCUMENT_WORDS = 500
-PARAGRAPH_WORDS, KEYSTROKE_COUNT = 60, 200
+PARAGRAPH_WORDS = 60
+KEYSTROKE_COUNT = 200
 API_CHECK = """
 import sys, ngram_ls
 engine = ngram_ls.Engine.around()
@@ -55,7 +58,8 @@ def add_markup(words: list[str], suffix: str) -> str:
 
 def measure_operations(words: list[str], scale: int, temporary_directory: Path) -> Iterator[Timing]:
     workspace = Workspace(temporary_directory)
-    root, time_command = workspace.root, workspace.time_command
+    root = workspace.root
+    time_command = workspace.time_command
     words_per_file = WORKSPACE_WORDS // WORKSPACE_FILES
     for file_index in range(WORKSPACE_FILES * scale):
         (root / f"{file_index}.md").write_text(
@@ -72,7 +76,9 @@ def measure_operations(words: list[str], scale: int, temporary_directory: Path) 
         yield "The heat map of the whole document", time_call(page.send_request, "ngram/surprisal")
 
     # A hidden directory is not trained on, so the workspace model does not change.
-    hidden_directory, model, arpa = root / ".drafts", temporary_directory / "a.model", temporary_directory / "a.arpa"
+    hidden_directory = root / ".drafts"
+    model = temporary_directory / "a.model"
+    arpa = temporary_directory / "a.arpa"
     hidden_directory.mkdir()
     for suffix in MARKUP:
         (hidden_directory / f"a.{suffix}").write_text(add_markup(document, suffix), encoding="utf-8")
@@ -147,7 +153,8 @@ def main() -> None:
         (measure_neural_model, options.neural and options.corpus_directory),
     ):
         if corpus_directory:
-            words, columns = extract_prose(Corpus(corpus_directory).paths).split(), []
+            words = extract_prose(Corpus(corpus_directory).paths).split()
+            columns = []
             for scale in 1, 10:
                 with tempfile.TemporaryDirectory() as temporary_directory:
                     columns.append(dict(measure(words, scale, Path(temporary_directory).resolve())))

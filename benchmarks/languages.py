@@ -25,22 +25,30 @@ from ngram_ls.text.document import Document
 from ngram_ls.text.symbol_table import TokenType
 from scripts.fit_proofreading.samples import read_documents, train_model
 
-TYPO_RATE, MIN_WORD_LENGTH = 0.01, 4
+TYPO_RATE = 0.01
+MIN_WORD_LENGTH = 4
 Findings = dict[int, Callable[[], str]]
 """By start offset, a function that returns the first fix."""
 
 
 def inject_typo(word: str, letters: str, generator: random.Random) -> str:
     """Return `word` with a deletion, transposition, doubling, insertion or substitution, by one of `letters`."""
-    index, letter = generator.randrange(1, len(word) - 1), generator.choice(letters)
-    head, tail = word[:index], word[index:]
+    index = generator.randrange(1, len(word) - 1)
+    letter = generator.choice(letters)
+    head = word[:index]
+    tail = word[index:]
     edits = (tail[1:], tail[1] + tail[0] + tail[2:], tail[0] + tail, letter + tail, letter + tail[1:])
     return head + generator.choice([edit for edit in edits if edit != tail])
 
 
 def inject_typos(document: Document, generator: random.Random, rate: float) -> tuple[Document, dict[int, str]]:
     """Return `document` with typos in a share `rate` of its words, and the intended word at the offset of each."""
-    tokens, source, parts, intended_words, offset, length = document.tokens, document.source, [], {}, 0, 0
+    tokens = document.tokens
+    source = document.source
+    parts = []
+    intended_words = {}
+    offset = 0
+    length = 0
     indices = np.flatnonzero(tokens.types == TokenType.WORD).tolist()
     letters = "".join(filter(str.isalpha, "".join(map(tokens.get_word, indices))))
     eligible_indices = [
@@ -50,10 +58,12 @@ def inject_typos(document: Document, generator: random.Random, rate: float) -> t
         if source[tokens.starts[index] : tokens.ends[index]] == form
     ]
     for index in sorted(generator.sample(eligible_indices, round(rate * len(indices)))):
-        prefix, typo = source[offset : tokens.starts[index]], inject_typo(tokens.get_form(index), letters, generator)
+        prefix = source[offset : tokens.starts[index]]
+        typo = inject_typo(tokens.get_form(index), letters, generator)
         intended_words[length + len(prefix)] = tokens.get_form(index)
         parts += [prefix, typo]
-        offset, length = int(tokens.ends[index]), length + len(prefix) + len(typo)
+        offset = int(tokens.ends[index])
+        length = length + len(prefix) + len(typo)
     return Document.parse("".join(parts) + source[offset:], document.format, document.name), intended_words
 
 
@@ -69,7 +79,9 @@ def check_with_hunspell(dictionary: HunspellDictionary, document: Document) -> F
 
 
 def measure_checker(check: Callable[[Document], Findings], documents: list[Document], args: argparse.Namespace) -> str:
-    generator, counts, start = random.Random(args.seed), Counter(), time.process_time()
+    generator = random.Random(args.seed)
+    counts = Counter()
+    start = time.process_time()
     for document in documents:
         false_alarms = check(document)
         counts.update(words=int((document.tokens.types == TokenType.WORD).sum()), false=len(false_alarms))
@@ -119,8 +131,9 @@ def main() -> None:
 
     print("ngram-ls", measure_checker(check_with_proofreader, documents, args))
     if args.hunspell:
-        dictionary, args.show = DictionaryCatalog().find_dictionaries(args.hunspell)[0], False
-        print("hunspell", measure_checker(lambda each: check_with_hunspell(dictionary, each), documents, args))
+        dictionary = DictionaryCatalog().find_dictionaries(args.hunspell)[0]
+        args.show = False
+        print("hunspell", measure_checker(lambda document: check_with_hunspell(dictionary, document), documents, args))
 
 
 if __name__ == "__main__":

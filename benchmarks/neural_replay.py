@@ -26,16 +26,20 @@ def get_cpu_seconds(server: Server) -> float:
 
 def replay_typing(server: Server, writer: Path, words_per_minute: int, seconds: float) -> dict[str, float]:
     path = max((writer / "typed").iterdir(), key=lambda path: path.stat().st_size)
-    text, rng = path.read_text(encoding="utf-8"), random.Random(0)
-    start, interval = text.index(" ", START_CHARACTERS), 60 / (5 * words_per_minute)
+    text = path.read_text(encoding="utf-8")
+    rng = random.Random(0)
+    start = text.index(" ", START_CHARACTERS)
+    interval = 60 / (5 * words_per_minute)
     prefix_lengths = {word.start() + length: length for word in WORD.finditer(text) for length in range(len(word[0]))}
     buffer = Buffer(server, writer / "corpus" / path.name, text[:start])
     while (status := server.request("ngram/neuralModel", {}))["state"] == "loading":
         time.sleep(0.1)
     if status["state"] != "running":
         raise SystemExit(status["description"])
-    counts, latencies = Counter[str](), []
-    start_cpu_seconds, start_time = get_cpu_seconds(server), time.perf_counter()
+    counts = Counter[str]()
+    latencies = []
+    start_cpu_seconds = get_cpu_seconds(server)
+    start_time = time.perf_counter()
     due_time = start_time
     for offset in range(start, min(len(text), start + int(seconds / interval))):
         due_time += interval * rng.lognormvariate(-(_INTERVAL_SIGMA**2) / 2, _INTERVAL_SIGMA)

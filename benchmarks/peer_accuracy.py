@@ -81,7 +81,8 @@ def score_word_list(writer: Path, use_corpus: bool = True) -> Metrics:
 
 def build_diagnostic(name: str, source: str, start: int, end: int, replacement: str | None) -> Diagnostic:
     """Return the diagnostic for `source[start:end]`, truncated to its first line."""
-    line_start, line_end = source.rfind("\n", 0, start) + 1, (source + "\n").index("\n", start)
+    line_start = source.rfind("\n", 0, start) + 1
+    line_end = (source + "\n").index("\n", start)
     fixed_line = None if replacement is None else source[line_start:start] + replacement + source[end:line_end]
     return Diagnostic(
         name, source.count("\n", 0, start), start - line_start, min(end, line_end) - line_start, fixed_line
@@ -126,7 +127,9 @@ def score_harper(directory: Path, ignored_kinds: frozenset[str] = frozenset()) -
     for report in run_harper(directory):
         source = (directory / "docs" / report["file"]).read_text(encoding="utf-8")
         for lint in report["lints"]:
-            start, end, replacement = lint["span"]["char_start"], lint["span"]["char_end"], None
+            start = lint["span"]["char_start"]
+            end = lint["span"]["char_end"]
+            replacement = None
             if lint["suggestions"]:
                 # The only other kind of suggestion removes the span.
                 match = _HARPER_SUGGESTION.fullmatch(lint["suggestions"][0])
@@ -161,11 +164,9 @@ def main() -> None:
     args = parser.parse_args()
     if not args.writers and not args.typo_sets:
         parser.error("give --writers, --typo-sets or both")
-    has_presage, has_harper, has_hunspell = (
-        peers.Presage.is_installed(),
-        peers.build_harper_command([]),
-        shutil.which("hunspell"),
-    )
+    has_presage = peers.Presage.is_installed()
+    has_harper = peers.build_harper_command([])
+    has_hunspell = shutil.which("hunspell")
     predictors = {
         "Presage, trained on the corpus": (has_presage, score_presage),
         "Presage, with its own English model": (has_presage, partial(score_presage, use_corpus=False)),

@@ -42,12 +42,11 @@ class Presage:
     """
 
     def __init__(self, corpus: str | None, directory: Path) -> None:
-        self._library, self._handle = ctypes.CDLL(ctypes.util.find_library("presage")), ctypes.c_void_p()
+        self._library = ctypes.CDLL(ctypes.util.find_library("presage"))
+        self._handle = ctypes.c_void_p()
         self._context = ""
-        self._past, future = (
-            ctypes.create_string_buffer(4 * _PRESAGE_CONTEXT_LENGTH + 1),
-            ctypes.create_string_buffer(1),
-        )
+        self._past = ctypes.create_string_buffer(4 * _PRESAGE_CONTEXT_LENGTH + 1)
+        future = ctypes.create_string_buffer(1)
         # The library keeps only pointers to these callbacks.
         self._callbacks = [_StreamCallback(lambda _, b=buffer: ctypes.addressof(b)) for buffer in (self._past, future)]
         get_past, get_future = self._callbacks
@@ -68,7 +67,8 @@ class Presage:
 
     def suggest(self, prefix: str) -> list[str]:
         """Return Presage's lower-case predictions, best first, each with the capitals of `prefix`."""
-        array, words = ctypes.POINTER(ctypes.c_char_p)(), []
+        array = ctypes.POINTER(ctypes.c_char_p)()
+        words = []
         if self._library.presage_predict(self._handle, ctypes.byref(array)):
             return []
         while (word := array[len(words)]) is not None:
@@ -84,7 +84,8 @@ def time_presage(corpus: str, keys: str, directory: Path) -> list[float]:
     """Return the seconds that Presage takes to predict after each of `keys`, or [] if it is not installed."""
     if not Presage.is_installed():
         return []
-    presage, seconds = Presage(corpus, directory), []
+    presage = Presage(corpus, directory)
+    seconds = []
     for key in keys:
         presage.type(key)
         start = time.perf_counter()

@@ -37,7 +37,8 @@ def measure_recall(server: Server, writer: Path, root: Path, error_type: str) ->
     with tempfile.TemporaryDirectory() as temporary_directory:
         for path in sorted((writer / "typed").iterdir()):
             text = path.read_text(encoding="utf-8")
-            lines, spans = text.split("\n"), {}
+            lines = text.split("\n")
+            spans = {}
             for index, line in enumerate(lines):
                 if result := inject_error(line, error_type, rng):
                     lines[index], spans[index] = result

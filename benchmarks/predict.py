@@ -31,7 +31,8 @@ class Predictor(Protocol):
 
 class LspPredictor:
     def __init__(self, server: Server, directory: Path) -> None:
-        self.server, self.directory = server, directory
+        self.server = server
+        self.directory = directory
         self.buffer: Buffer | None = None
 
     def open(self, name: str) -> None:
@@ -97,7 +98,8 @@ def measure_ghost_text(server: Server, writer: Path, stride: int, pause_seconds:
     """Ask for ghost text before each letter of a word; accept the first that is wholly right."""
     counts: Counter[str] = Counter()
     for name, text, words in sample_words(writer, stride):
-        buffer, cursor = Buffer(server, writer / "corpus" / name), 0
+        buffer = Buffer(server, writer / "corpus" / name)
+        cursor = 0
         for match in words:
             counts.update(letters=len(match.group()))
             for position in range(match.start(), match.end()):

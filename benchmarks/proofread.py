@@ -32,7 +32,8 @@ def collect_diagnostics(server: Server, path: Path, document_path: Path) -> Iter
     buffer = Buffer(server, document_path, path.read_text(encoding="utf-8"))
 
     def get_span(lsp_range: Json) -> tuple[int, int, int]:
-        first, last = lsp_range["start"], lsp_range["end"]
+        first = lsp_range["start"]
+        last = lsp_range["end"]
         line = buffer.lines[first["line"]]
         end = utf16_to_index(line, last["character"]) if last["line"] == first["line"] else len(line)
         return first["line"], utf16_to_index(line, first["character"]), end

@@ -22,12 +22,15 @@ def apply_random_edits(buffer: EditableBuffer, prose: str, rng: random.Random) -
     """Type, mistype, delete and paste in `buffer` without end. Yield the cursor offset after each edit."""
     cursor = prose_offset = 0
     while True:
-        sample, length = rng.random(), len(buffer.text)
+        sample = rng.random()
+        length = len(buffer.text)
         if sample < 0.02:
-            cursor, prose_offset = rng.randint(0, length), rng.randrange(len(prose))
+            cursor = rng.randint(0, length)
+            prose_offset = rng.randrange(len(prose))
         start = end = cursor
         if length > MAX_TEXT_LENGTH or sample > 0.995:
-            end, text = min(length, cursor + rng.randrange(600)), ""
+            end = min(length, cursor + rng.randrange(600))
+            text = ""
         elif sample > 0.99:
             text = prose[prose_offset : prose_offset + rng.randrange(600)]
         elif sample > 0.98:
@@ -35,10 +38,13 @@ def apply_random_edits(buffer: EditableBuffer, prose: str, rng: random.Random) -
         elif sample > 0.97:
             text = rng.choice("abcdefghijklmnopqrstuvwxyz")
         elif sample > 0.95:
-            start, text = max(0, cursor - 1), ""
+            start = max(0, cursor - 1)
+            text = ""
         else:
-            text, prose_offset = prose[prose_offset], (prose_offset + 1) % len(prose)
-        start, end = snap_to_crlf_start(buffer.text, start), snap_to_crlf_start(buffer.text, end)
+            text = prose[prose_offset]
+            prose_offset = (prose_offset + 1) % len(prose)
+        start = snap_to_crlf_start(buffer.text, start)
+        end = snap_to_crlf_start(buffer.text, end)
         buffer.replace_span(start, end, text)
         cursor = snap_to_crlf_start(buffer.text, start + len(text))
         yield cursor
@@ -52,7 +58,8 @@ def get_allocated_mb(server: Server) -> float:
 
 def run_soak(server: Server, uri: str, prose: str, edit_count: int, seed: int) -> tuple[EditableBuffer, list[float]]:
     """Return the buffer after `edit_count` edits, and the allocated memory after every `EDITS_PER_CHECK` of them."""
-    buffer, memory = EditableBuffer(server, uri, prose[:MAX_TEXT_LENGTH]), []
+    buffer = EditableBuffer(server, uri, prose[:MAX_TEXT_LENGTH])
+    memory = []
     for edit_number, cursor in zip(
         range(1, edit_count + 1), apply_random_edits(buffer, prose, random.Random(seed)), strict=False
     ):
@@ -74,7 +81,8 @@ def run_soak(server: Server, uri: str, prose: str, edit_count: int, seed: int) -
 
 def collect_results(buffer: EditableBuffer) -> dict[str, object]:
     """Return the results for `buffer` that must equal those of a fresh open."""
-    diagnostics, text = buffer.get_diagnostics(), buffer.text
+    diagnostics = buffer.get_diagnostics()
+    text = buffer.text
     positions = [
         buffer.get_position(snap_to_crlf_start(text, offset)) for offset in range(0, len(text), 1 + len(text) // 100)
     ]

@@ -46,7 +46,8 @@ def load_kenlm_model(arpa: Path):
     import kenlm
 
     config = kenlm.Config()
-    config.show_progress, config.arpa_complain = False, kenlm.ARPALoadComplain.NONE
+    config.show_progress = False
+    config.arpa_complain = kenlm.ARPALoadComplain.NONE
     return kenlm.Model(str(arpa), config)
 
 
@@ -61,8 +62,10 @@ def main() -> int:
     all_agree = True
     with tempfile.TemporaryDirectory() as directory_name:
         directory = Path(directory_name)
-        training, test = write_split("train", directory), write_split("test", directory)
-        our_arpa, kenlm_arpa = directory / "ours.arpa", directory / "theirs.arpa"
+        training = write_split("train", directory)
+        test = write_split("test", directory)
+        our_arpa = directory / "ours.arpa"
+        kenlm_arpa = directory / "theirs.arpa"
         for order, expected in KENLM_PERPLEXITIES.items():
             train_model(training, order, our_arpa)
             perplexities = [measure_perplexity(our_arpa, test), None, measure_kenlm_perplexity(our_arpa, test), None]

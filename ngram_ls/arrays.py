@@ -64,7 +64,8 @@ def split_by_size(items: Iterable[_Item], get_size: Callable[[_Item], int], max_
     for item in items:
         if batch and total_size + get_size(item) > max_size:
             yield batch
-            batch, total_size = [], 0
+            batch = []
+            total_size = 0
         batch.append(item)
         total_size += get_size(item)
     if batch:
@@ -95,8 +96,10 @@ class GrowableArray:
         old_length = len(self)
         length = old_length + len(items)
         if length > len(self._buffer):
-            old_buffer, self._buffer = self._buffer, np.empty(2 * length, self._buffer.dtype)
+            old_buffer = self._buffer
+            self._buffer = np.empty(2 * length, self._buffer.dtype)
             self._buffer[: self._length] = old_buffer[: self._length]
-        self._buffer[self._length : old_length], self._buffer[old_length:length] = self._pending, items
+        self._buffer[self._length : old_length] = self._pending
+        self._buffer[old_length:length] = items
         self._length = length
         self._pending.clear()

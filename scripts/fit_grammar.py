@@ -35,7 +35,9 @@ from scripts.fit_proofreading.regression import TrainingSet
 from scripts.fit_proofreading.samples import LabelledError, Sample, read_documents, read_typo_set, train_model
 
 _RECIPE_DIRECTORY = get_bundled_path("models") / "recipe" / "grammar"
-_PAGE_LINE_COUNT, _PAGE_WEIGHT, _PAGE_ERROR_WEIGHT = 20, 3.0, 0.18
+_PAGE_LINE_COUNT = 20
+_PAGE_WEIGHT = 3.0
+_PAGE_ERROR_WEIGHT = 0.18
 _SENTENCE_FILES = (
     ("sentences.tsv", 6.0, 0.15),
     ("correct_sentences.txt", 3.0, 0.0),
@@ -44,15 +46,18 @@ _SENTENCE_FILES = (
 """With the weights of correct and of wrong sentences. Their ratio sets the prior odds of an error in a short note."""
 _LABELLED_FRACTION = 0.9
 """The share of the errors that have a label. The rest would otherwise count as correct text."""
-_WRITER_WEIGHT, _INJECTED_ERROR_WEIGHT = 0.3, 0.014
-_MAX_WRITER_TOKENS, _MAX_INJECTED_TOKENS = 200_000, 80_000
+_WRITER_WEIGHT = 0.3
+_INJECTED_ERROR_WEIGHT = 0.014
+_MAX_WRITER_TOKENS = 200_000
+_MAX_INJECTED_TOKENS = 80_000
 _ERROR_MARKER = re.compile(r"\{(.*?)\|(.*?)\}")
 
 
 @cache
 def invert_channel() -> dict[str, dict[str, float]]:
     """Return, for each intended word or pair of words, what may be written instead and its approximate rate."""
-    tables, base = load_grammar_model().tables, load_default_model()
+    tables = load_grammar_model().tables
+    base = load_default_model()
     words = [tables.get_word(word_id) for word_id in range(len(tables.embedding_rows))]
     log_frequencies = base.log_frequencies[base.model.vocabulary.get_ids(words)].clip(max=-3).tolist()
     observed_ids = np.arange(len(words)).repeat(np.diff(tables.candidate_starts)).tolist()
@@ -85,7 +90,8 @@ def generate_writer_samples(writers: list[Path]) -> Iterator[Sample]:
     """Yield earlier documents of `writers` as they are, and with injected errors; half in an empty workspace."""
     rng = random.Random(0)
     for writer in writers:
-        documents, token_count = list(read_documents(writer / "corpus")), 0
+        documents = list(read_documents(writer / "corpus"))
+        token_count = 0
         rng.shuffle(documents)
         for document, model in zip(documents, cycle((train_model(writer / "corpus"), train_model())), strict=False):
             yield Sample(model, document, [], _WRITER_WEIGHT)
@@ -100,7 +106,8 @@ def generate_writer_samples(writers: list[Path]) -> Iterator[Sample]:
 def generate_marked_samples(text: str, model: AdaptedModel, weight: float, error_weight: float) -> Iterator[Sample]:
     """Yield `text` with the right side of each `{wrong|right}`, and then with the wrong side."""
     yield Sample(model, Document.parse(_ERROR_MARKER.sub(r"\2", text), FORMATS["markdown"]), [], weight)
-    errors, removed_length = [], 0
+    errors = []
+    removed_length = 0
     for match in _ERROR_MARKER.finditer(text):
         start = match.start() - removed_length
         errors.append(LabelledError(start, start + len(match[1]), match[2]))
@@ -160,7 +167,8 @@ def add_examples(sample: Sample, training_set: TrainingSet) -> None:
         labels = np.isin(groups, error_indices)
         for row in np.flatnonzero(labels):
             labels[row] = candidates.get_token_edit(row)._replace(token_index=groups[row]) in corrections
-        is_error, is_excluded = np.isin(groups, groups[labels]), np.isin(groups, excluded_indices)
+        is_error = np.isin(groups, groups[labels])
+        is_excluded = np.isin(groups, excluded_indices)
         weights = np.where(is_error, sample.error_weight, sample.weight * ~is_excluded)
         rows = np.flatnonzero(weights)
         training_set.add_rows(select_rows(candidates.features, rows), groups[rows], labels[rows], weights[rows])

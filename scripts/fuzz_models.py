@@ -30,7 +30,8 @@ _CHECKSUM_END = len(MAGIC) + 4
 
 def build_file(data):
     """Return the file for the fuzzer's `data`, whose first byte selects the format."""
-    kind, payload = data[0] % 4, data[1:]
+    kind = data[0] % 4
+    payload = data[1:]
     if kind == MODEL_WITH_CHECKSUM:
         return MAGIC + struct.pack("<I", crc32(payload)) + payload
     return {ARPA: b"", GZIPPED: b"\x1f", MODEL: MAGIC}[kind] + payload
@@ -41,7 +42,8 @@ def iterate_seeds(directory):
         model = LanguageModel.train(Text.of(TEXT, pretokenized), order)
         model.save(directory / "seed.arpa")
         model.save(directory / "seed.model")
-        arpa, stored = (directory / "seed.arpa").read_bytes(), (directory / "seed.model").read_bytes()
+        arpa = (directory / "seed.arpa").read_bytes()
+        stored = (directory / "seed.model").read_bytes()
         yield bytes([ARPA]) + arpa
         yield bytes([GZIPPED]) + gzip.compress(arpa)[1:]
         yield bytes([MODEL]) + stored[len(MAGIC) :]

@@ -40,7 +40,7 @@ SETTINGS = {
 DRAWING_SECONDS = 2
 
 
-def shoot_vscode(editor):
+def capture_vscode(editor):
     editor.open_file("draft.md")
     editor.run_command("View: Toggle Primary Side Bar Visibility")
     editor.press("ControlOrMeta+End")
@@ -54,7 +54,7 @@ def shoot_vscode(editor):
     editor.press("Escape")
 
 
-def shoot_neovim(window):
+def capture_neovim(window):
     def get_screen_text():
         return "\n".join(window.get_element_texts(".editor-instance .xterm-rows > div"))
 
@@ -87,8 +87,8 @@ def main():
             home, SETTINGS | neovim_as_terminal(), viewport={"width": 860, "height": 570}
         ) as window:
             window.open_workspace(folder)
-            shoot_vscode(window)
-            shoot_neovim(window)
+            capture_vscode(window)
+            capture_neovim(window)
 
 
 if __name__ == "__main__":

@@ -37,7 +37,9 @@ def record_writer(directory: Path) -> Iterator[list[object]]:
         for _ in range(POSITION_COUNT // len(paths)):
             offset = generator.randrange(len(document.source) + 1)
             prefix_document = engine.open(document.source[max(0, offset - 8000) : offset], path)
-            suggestions = [[each.text, f"{each.probability:.4g}"] for each in engine.complete(prefix_document)]
+            suggestions = [
+                [suggestion.text, f"{suggestion.probability:.4g}"] for suggestion in engine.complete(prefix_document)
+            ]
             yield [path.name, offset, suggestions, engine.ghost_text(prefix_document)]
 
 

@@ -38,7 +38,8 @@ def test_a_code_can_be_turned_off():
 
 def test_perplexity_of_a_part():
     engine = Engine(None)
-    document, cut = engine.open(TEXT), TEXT.index("It")
+    document = engine.open(TEXT)
+    cut = TEXT.index("It")
     parts = engine.perplexity(document, None, cut), engine.perplexity(document, cut)
     assert sum(part.tokens for part in parts) == engine.perplexity(document).tokens
     assert [part.unknown_words for part in parts] == [1, 0]

@@ -40,7 +40,8 @@ def main() -> int:
     )
     parser.add_argument("--timeout", type=float, default=DEFAULT_TIMEOUT_SECONDS, help="seconds per command")
     args = parser.parse_args()
-    corpus, has_failed = Corpus(args.directory), False
+    corpus = Corpus(args.directory)
+    has_failed = False
     print("| Path | ngram-ls | Reference | Ratio |\n|---|---|---|---|")
     for name in args.only:
         start = time.perf_counter()

@@ -18,7 +18,8 @@ _REFUSED_MEGABYTES = 238
 
 def copy_checked_documents(corpus: Corpus, workspace: Workspace) -> tuple[list[Path], str]:
     """Copy held-out documents until they have `_CHECKED_WORD_COUNT` words. Return the copies and their prose."""
-    paths, word_count = [], 0
+    paths = []
+    word_count = 0
     for path in corpus.held_out_paths:
         if word_count < _CHECKED_WORD_COUNT:
             paths.append(path)
@@ -37,7 +38,8 @@ def time_first_check(workspace: Workspace, repeat_count: int = _REPEAT_COUNT) ->
 
 def measure_check_with_grammar(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
     paths, prose = copy_checked_documents(corpus, workspace)
-    seconds, harper = time_first_check(workspace), peers.build_harper_command(paths)
+    seconds = time_first_check(workspace)
+    harper = peers.build_harper_command(paths)
     path = f"First `check` of {len(prose.split()):,} words in {len(paths)} files, grammar on"
     yield compare_seconds(path, seconds, "Harper", harper and workspace.measure_commands(harper).seconds)
 
@@ -57,7 +59,8 @@ def measure_check_without_grammar(corpus: Corpus, workspace: Workspace) -> Itera
 def measure_repeated_check(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
     paths, prose = copy_checked_documents(corpus, workspace)
     first_seconds = time_first_check(workspace, 1)
-    unchanged_seconds, changed_seconds = [], []
+    unchanged_seconds = []
+    changed_seconds = []
     for path in paths[:_REPEAT_COUNT]:
         unchanged_seconds.append(workspace.time_command("check", "."))
         workspace.write_file(path.name, path.read_text("utf-8") + "\n\nOne more sentence.\n")
@@ -71,10 +74,8 @@ def measure_many_files(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
     words = re.findall(r"\S+\s*", "\n\n".join(corpus.take_paragraphs(100_000)))
     seconds = {}
     for file_count in 1, 1_000, 10_000:
-        nested, file_length = (
-            Workspace(workspace.directory / str(file_count), workspace.timeout_seconds),
-            len(words) // file_count,
-        )
+        nested = Workspace(workspace.directory / str(file_count), workspace.timeout_seconds)
+        file_length = len(words) // file_count
         for index in range(file_count):
             nested.write_file(
                 f"{index // 100}/{index}.md", "".join(words[index * file_length : (index + 1) * file_length])
@@ -87,7 +88,8 @@ def measure_many_files(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
 
 
 def measure_unpunctuated_text(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
-    text, usages = "\n\n".join(corpus.take_paragraphs(1_000_000)), []
+    text = "\n\n".join(corpus.take_paragraphs(1_000_000))
+    usages = []
     # The grammar model works on short windows, and would only make this benchmark slow.
     workspace.write_file("ngram-ls.toml", GRAMMAR_OFF)
     for variant in text, " ".join(re.sub(r"[^\w\s]", "", text).split()):
@@ -110,7 +112,8 @@ def measure_refusal(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
 
 def measure_short_commands(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
     workspace.copy_files(corpus.training_paths)
-    complete_seconds, check_seconds = [], []
+    complete_seconds = []
+    check_seconds = []
     paragraphs = corpus.take_paragraphs(500)
     workspace.time_command("complete", "This")
     for index in range(_REPEAT_COUNT):

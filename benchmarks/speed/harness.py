@@ -87,7 +87,9 @@ class Corpus:
 
         With `encipher`, each repetition has a random permutation of the alphabet, so that its n-grams are new.
         """
-        rng, table, paragraphs = random.Random(0), {}, []
+        rng = random.Random(0)
+        table = {}
+        paragraphs = []
         for index, paragraph in cycle(enumerate(self.paragraphs)):
             if word_count <= 0:
                 break
@@ -105,7 +107,9 @@ class Workspace:
 
     def __init__(self, directory: Path, timeout_seconds: float = DEFAULT_TIMEOUT_SECONDS) -> None:
         self.timeout_seconds = timeout_seconds
-        self.directory, self.root, self.home = directory, directory / "workspace", directory / "home"
+        self.directory = directory
+        self.root = directory / "workspace"
+        self.home = directory / "home"
         self.root.mkdir(parents=True)
         self.home.mkdir()
         (self.root / "ngram-ls.toml").touch()

@@ -22,7 +22,8 @@ from ngram_ls.server.check_scheduler import DEBOUNCE_SECONDS
 
 _KEYSTROKE_COUNT = 1500
 _REPEAT_COUNT = 3
-_LARGE_WORD_COUNT, _LARGE_FILE_COUNT = 10_000_000, 20_000
+_LARGE_WORD_COUNT = 10_000_000
+_LARGE_FILE_COUNT = 20_000
 _SETTLE_SECONDS = 1
 """A pause between repetitions, so that a scheduler's cooldown is not measured."""
 
@@ -47,7 +48,9 @@ def time_edit(buffer: EditableBuffer, offset: int) -> float:
 
 
 def measure_startup(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
-    paths, retraining_seconds, start_seconds = workspace.copy_files(corpus.training_paths), [], []
+    paths = workspace.copy_files(corpus.training_paths)
+    retraining_seconds = []
+    start_seconds = []
     with Server(SERVE, workspace.root, workspace.home) as server:
         seconds = time_call(server.wait_until_indexed)
         word_count = len(corpus.training_prose.split())
@@ -72,12 +75,14 @@ def measure_keystrokes(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
         idle_seconds = time_keystrokes(buffer, keys)
         buffer.get_diagnostics()
         time.sleep(2)
-        memory_mb, cpu_seconds = server.get_resident_mb(), _get_cpu_seconds(server)
+        memory_mb = server.get_resident_mb()
+        cpu_seconds = _get_cpu_seconds(server)
         time.sleep(3)
         idle_usage = f"{memory_mb:.0f} MB; {1000 * (_get_cpu_seconds(server) - cpu_seconds):.0f} ms"
         buffer.close()
 
-        buffer, busy_seconds = Buffer(server, workspace.root / "other.md"), []
+        buffer = Buffer(server, workspace.root / "other.md")
+        busy_seconds = []
         buffer.get_diagnostics()
         book = Buffer(server, workspace.root / "book.md", "\n\n".join(corpus.take_paragraphs(200_000)))
         # The grammar model runs between the first diagnostics of a version and its status.
@@ -100,14 +105,18 @@ def _get_cpu_seconds(server: Server) -> float:
 def _compare_keystrokes(path: str, seconds: list[float], presage_seconds: list[float]) -> Row:
     if not presage_seconds:
         return Row(path, format_percentiles(seconds), f"Presage: {NOT_INSTALLED}")
-    (p50, p99), (presage_p50, presage_p99) = compute_percentiles(seconds), compute_percentiles(presage_seconds)
+    (p50, p99) = compute_percentiles(seconds)
+    (presage_p50, presage_p99) = compute_percentiles(presage_seconds)
     ratio = f"{presage_p50 / p50:.1f}× the speed at p50, {presage_p99 / p99:.1f}× at p99"
     return Row(path, format_percentiles(seconds), f"Presage, in-process: {format_percentiles(presage_seconds)}", ratio)
 
 
 def measure_edit_after_save(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
-    text, ordinary_seconds, saved_seconds = "\n\n".join(corpus.take_paragraphs(100_000)), [], []
-    path, offset = workspace.write_file("book.md", text), text.index("\n\n", len(text) // 2) + 2
+    text = "\n\n".join(corpus.take_paragraphs(100_000))
+    ordinary_seconds = []
+    saved_seconds = []
+    path = workspace.write_file("book.md", text)
+    offset = text.index("\n\n", len(text) // 2) + 2
     with workspace.start_server() as server:
         buffer = EditableBuffer(server, path.as_uri(), text)
         buffer.get_status()
@@ -118,7 +127,8 @@ def measure_edit_after_save(corpus: Corpus, workspace: Workspace) -> Iterator[Ro
             time.sleep(_SETTLE_SECONDS)
             save_and_retrain(server, path, buffer.text)
             saved_seconds.append(time_edit(buffer, offset))
-    ordinary, saved = statistics.median(ordinary_seconds), statistics.median(saved_seconds)
+    ordinary = statistics.median(ordinary_seconds)
+    saved = statistics.median(saved_seconds)
     yield Row(
         "The first edit after a save of 100,000 words, to diagnostics, less the debounce delay",
         f"{1000 * saved:.0f} ms",
@@ -128,7 +138,8 @@ def measure_edit_after_save(corpus: Corpus, workspace: Workspace) -> Iterator[Ro
 
 
 def measure_large_workspace(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
-    paragraphs, retraining_seconds = corpus.take_paragraphs(_LARGE_WORD_COUNT, encipher=True), []
+    paragraphs = corpus.take_paragraphs(_LARGE_WORD_COUNT, encipher=True)
+    retraining_seconds = []
     for file_index in range(_LARGE_FILE_COUNT):
         start, end = (len(paragraphs) * index // _LARGE_FILE_COUNT for index in (file_index, file_index + 1))
         path = workspace.write_file(f"{file_index // 100}/{file_index}.md", "\n\n".join(paragraphs[start:end]))
@@ -149,7 +160,8 @@ def measure_large_workspace(corpus: Corpus, workspace: Workspace) -> Iterator[Ro
 
 def measure_long_document(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
     saved_path = workspace.copy_files(corpus.training_paths)[0]
-    text, keys = "\n\n".join(corpus.take_paragraphs(160_000)), cycle(" ".join(corpus.held_out_prose.split()))
+    text = "\n\n".join(corpus.take_paragraphs(160_000))
+    keys = cycle(" ".join(corpus.held_out_prose.split()))
     latencies: dict[str, list[float]] = {"completion": [], "inlineCompletion": []}
     with workspace.start_server() as server:
         start = time.perf_counter()

@@ -1,4 +1,4 @@
-"""Rebuilds english.model, english.lexicon, english.slips and the licence notices."""
+"""Rebuilds english.model, english.lexicon, english.candidates and the licence notices."""
 
 import argparse
 import logging

@@ -69,7 +69,7 @@ class ModelBuilder:
         )
         logs = [[np.log10(level) for level in levels] for levels in (pruned.probabilities, pruned.backoffs)]
         model = BackoffModel.from_ngrams(self.words.vocabulary, pruned.ngrams, *logs).quantize_weights()
-        write_candidate_index(BaseModel(model, lexicon).dictionary, directory / "english.slips")
+        write_candidate_index(BaseModel(model, lexicon).dictionary, directory / "english.candidates")
         model.save(directory / "english.model", mode=0o644)
         lexicon.save(directory / "english.lexicon")
         log.info("wrote %s n-grams", " + ".join(f"{len(ngrams):,}" for ngrams in pruned.ngrams))

@@ -31,11 +31,10 @@ def cluster_words(
     likelihood of a class bigram model of `bigrams` and `counts`.
     """
     distinct = bigrams[:, 0] != bigrams[:, 1]
-    (first, second), counts = bigrams[distinct].T, counts[distinct]
-    following, preceding = (
-        _group_neighbours(first, second, counts, word_count),
-        _group_neighbours(second, first, counts, word_count),
-    )
+    (first, second) = bigrams[distinct].T
+    counts = counts[distinct]
+    following = _group_neighbours(first, second, counts, word_count)
+    preceding = _group_neighbours(second, first, counts, word_count)
     # Unassigned words start in one extra class.
     classes = np.minimum(np.arange(word_count), class_count)
     width = class_count + 1
@@ -57,7 +56,8 @@ def cluster_words(
 def _compute_gain(pairs: np.ndarray, added: np.ndarray) -> np.ndarray:
     """Return, for each row of `pairs`, the change in log likelihood from adding the neighbour counts `added`."""
     is_changed = added > 0
-    old, totals = pairs[:, is_changed], pairs.sum(1)
+    old = pairs[:, is_changed]
+    totals = pairs.sum(1)
     pair_gain = (_n_log_n(old + added[is_changed]) - _n_log_n(old)).sum(1)
     return pair_gain - _n_log_n(totals + added.sum()) + _n_log_n(totals)
 
@@ -70,7 +70,8 @@ def classify_rare_words(classes: np.ndarray, forms: list[str], bigrams: np.ndarr
     is_open = sizes > max(1, _MIN_OPEN_CLASS_FRACTION * sizes.sum())
     scores = np.log(_compute_shape_priors(classes, forms, rare, is_open))
     for words, neighbours in (bigrams.T, bigrams.T[::-1]):
-        word_classes, neighbour_classes = classes[words], classes[neighbours]
+        word_classes = classes[words]
+        neighbour_classes = classes[neighbours]
         both = (word_classes >= 0) & (neighbour_classes >= 0)
         pairs = np.bincount(neighbour_classes[both] * class_count + word_classes[both], minlength=class_count**2) + 0.5
         pairs = pairs.reshape(class_count, class_count)

@@ -32,7 +32,8 @@ class Corpus:
 
     @classmethod
     def from_masks(cls, masks: dict[tuple[str, str], str]) -> "Corpus":
-        table, seen = SymbolTable(), set()
+        table = SymbolTable()
+        seen = set()
         return cls(
             table,
             {

@@ -52,9 +52,12 @@ def fit_weights(mixture: Mixture, writers: list[np.ndarray]) -> np.ndarray:
     """Return the maximum-likelihood weights of `mixture`, weighting `writers` equally, by damped Newton's method."""
     trigrams = np.concatenate(writers)
     importance = np.concatenate([np.full(len(rows), 1 / len(rows) / len(writers)) for rows in writers])
-    components, features = mixture.score_components(trigrams), mixture.extract_features(trigrams[:, :2]).astype(float)
+    components = mixture.score_components(trigrams)
+    features = mixture.extract_features(trigrams[:, :2]).astype(float)
     is_known = components.any(1)
-    components, features, importance = components[is_known], features[is_known], importance[is_known]
+    components = components[is_known]
+    features = features[is_known]
+    importance = importance[is_known]
     weights = np.zeros(features.shape[2])
     for _ in range(_FITTING_STEPS):
         prior = compute_mixture_weights(features, weights)

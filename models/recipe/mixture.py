@@ -83,7 +83,8 @@ class GenreMixture:
         return probability if context_length else probability + _PRIOR_WEIGHT * (self._prior[ngrams] - probability)
 
     def extract_features(self, contexts: np.ndarray) -> np.ndarray:
-        count, length = len(self._models), contexts.shape[1]
+        count = len(self._models)
+        length = contexts.shape[1]
         features = np.zeros((len(contexts), count, count + 3), np.float32)
         features[:, :, :count] = np.eye(count)
         for genre, model in enumerate(self._models if length else []):
@@ -126,7 +127,9 @@ class SpeechMixture:
 
     def __init__(self, words: WordLists, written: BackoffTable, speech: BackoffTable) -> None:
         self.weights = SPEECH_WEIGHTS
-        self._written, self._speech, self._is_word = written, speech, words.is_word
+        self._written = written
+        self._speech = speech
+        self._is_word = words.is_word
         self._common_pauses = words.vocabulary.get_ids(list(_COMMON_PAUSES))
         # Context ids for the speech model: a pause maps to BOUNDARY, and other punctuation to UNKNOWN.
         self._speech_ids = np.where(words.is_word, np.arange(len(words.is_word), dtype=np.int32), UNKNOWN)
@@ -147,7 +150,9 @@ class SpeechMixture:
         return merge_ngrams(*lists)
 
     def score_components(self, ngrams: np.ndarray) -> np.ndarray:
-        written, speech_ids, word = self._written.get_probabilities(ngrams), self._speech_ids[ngrams], ngrams[:, -1]
+        written = self._written.get_probabilities(ngrams)
+        speech_ids = self._speech_ids[ngrams]
+        word = ngrams[:, -1]
         conditional = (
             self._speech.get_probabilities(speech_ids)
             * self._adaptation[word]
@@ -160,8 +165,10 @@ class SpeechMixture:
         features = np.zeros((len(contexts), 2, len(self.weights)), np.float32)
         if contexts.shape[1] == 0:
             return features
-        last, speech_ids = contexts[:, -1], self._speech_ids[contexts]
-        is_word, is_pause = self._is_word[last], (speech_ids[:, -1] == BOUNDARY) & (last != BOUNDARY)
+        last = contexts[:, -1]
+        speech_ids = self._speech_ids[contexts]
+        is_word = self._is_word[last]
+        is_pause = (speech_ids[:, -1] == BOUNDARY) & (last != BOUNDARY)
         columns = [
             is_word,
             last == BOUNDARY,
@@ -170,10 +177,8 @@ class SpeechMixture:
             self._log_speech_ratios[last] * is_word,
         ]
         if contexts.shape[1] == 2:
-            is_written, is_spoken = (
-                (self._written.find_ngrams(contexts) >= 0) & is_word,
-                self._speech.find_ngrams(speech_ids) >= 0,
-            )
+            is_written = (self._written.find_ngrams(contexts) >= 0) & is_word
+            is_spoken = self._speech.find_ngrams(speech_ids) >= 0
             ratio = _floor_log(self._speech.get_probabilities(speech_ids)) - _floor_log(
                 self._written.get_probabilities(contexts)
             )

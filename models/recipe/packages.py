@@ -46,7 +46,8 @@ class Package:
 
     def build_download_command(self) -> list[str]:
         """Return the command that downloads the package's archive below the working directory."""
-        name, version = self.name, self.version
+        name = self.name
+        version = self.version
         conda = ["--yes", "--download-only", "--no-deps", "--root-prefix=.", "--prefix=./env", "--channel=conda-forge"]
         return {
             "apt": ["apt-get", "download", f"{name}={version}"],

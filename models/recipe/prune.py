@@ -16,12 +16,15 @@ def compute_marginals(table: BackoffTable) -> tuple[np.ndarray, np.ndarray]:
 
     Kneser-Ney's lower orders use continuation counts, so they do not give these frequencies.
     """
-    (first, second), trigrams = table.ngrams[1].T, table.ngrams[2]
+    (first, second) = table.ngrams[1].T
+    trigrams = table.ngrams[2]
     unigram, bigram, trigram = table.probabilities
-    context, suffix = table.find_ngrams(trigrams[:, :2]), table.find_ngrams(trigrams[:, 1:])
+    context = table.find_ngrams(trigrams[:, :2])
+    suffix = table.find_ngrams(trigrams[:, 1:])
     surplus = trigram - table.backoffs[1][context] * bigram[suffix]
     size = len(unigram)
-    explicit_mass, backoff_mass = np.zeros(len(bigram)), unigram
+    explicit_mass = np.zeros(len(bigram))
+    backoff_mass = unigram
     for _ in range(_POWER_ITERATIONS):
         bigram_state_mass = np.bincount(second, explicit_mass * table.backoffs[1], size) + backoff_mass
         unigram_state_mass = bigram_state_mass * table.backoffs[0]
@@ -34,7 +37,8 @@ def compute_marginals(table: BackoffTable) -> tuple[np.ndarray, np.ndarray]:
 
 def compute_removal_costs(table: BackoffTable, level: int, context_marginals: np.ndarray) -> np.ndarray:
     """Return the relative entropy caused by removing each n-gram of `level` by itself."""
-    ngrams, probability = table.ngrams[level], table.probabilities[level]
+    ngrams = table.ngrams[level]
+    probability = table.probabilities[level]
     context = table.find_ngrams(ngrams[:, :-1])
     lower = table.get_probabilities(ngrams[:, 1:])
     unseen_mass = np.maximum(1 - table.sum_by_context(level, probability), 1e-12)[context]
@@ -71,8 +75,10 @@ def restore_marginals(table: BackoffTable, word_marginals: np.ndarray, bigram_ma
 
     The lower orders were estimated for backing off from n-grams that are now pruned (Roark, Allauzen and Riley 2013).
     """
-    (first, second), trigrams = table.ngrams[1].T, table.ngrams[2]
-    context, suffix = table.find_ngrams(trigrams[:, :2]), table.find_ngrams(trigrams[:, 1:])
+    (first, second) = table.ngrams[1].T
+    trigrams = table.ngrams[2]
+    context = table.find_ngrams(trigrams[:, :2])
+    suffix = table.find_ngrams(trigrams[:, 1:])
     size = len(word_marginals)
     backoff_mass = np.maximum(
         word_marginals - np.bincount(second, bigram_marginals, size), _MIN_FRACTION * word_marginals

@@ -22,8 +22,10 @@ def read_sphinx(path: Path) -> tuple[list[str], list[np.ndarray], list[np.ndarra
         data, [("p", "<f4"), ("backoff", "<f4"), ("next", "<u4")], unigram_count + 1, unigram_offset
     )
 
-    word_bits, pointer_bits = unigram_count.bit_length(), trigram_capacity.bit_length()
-    bigram_fields, trigram_fields = [word_bits, _CODE_BITS, _CODE_BITS, pointer_bits], [word_bits, _CODE_BITS]
+    word_bits = unigram_count.bit_length()
+    pointer_bits = trigram_capacity.bit_length()
+    bigram_fields = [word_bits, _CODE_BITS, _CODE_BITS, pointer_bits]
+    trigram_fields = [word_bits, _CODE_BITS]
     bigram_offset = unigram_offset + unigrams.nbytes
     trigram_offset = bigram_offset + _get_packed_size(bigram_capacity + 1, bigram_fields)
     word_offset = trigram_offset + _get_packed_size(trigram_capacity + 1, trigram_fields) + 4

@@ -20,8 +20,10 @@ _STANDARD_CATEGORIES = ("english", "american", "british", "british_z")
 _REGIONS = {SupplementFlag.NOT_CANADIAN: "canadian", SupplementFlag.NOT_AUSTRALIAN: "australian"}
 _MIN_LENGTH_BY_SCOWL_SIZE = {80: 5, 95: 10}
 """The larger the list, the more of its short entries are obsolete spellings."""
-_MIN_MESH_TERM_LENGTH, _MIN_MESH_LENGTH = 8, 5
-_NAME_SIZE, _COMMON_NOUN_SIZE = 50, 70
+_MIN_MESH_TERM_LENGTH = 8
+_MIN_MESH_LENGTH = 5
+_NAME_SIZE = 50
+_COMMON_NOUN_SIZE = 70
 _MIN_NAME_LOG_FREQUENCY = -14.5
 _MIN_NAME_LENGTH = 4
 
@@ -51,14 +53,16 @@ def find_proper_nouns(dictionaries: Dictionaries, base: BaseModel) -> set[str]:
 
 def find_rejected_spellings(dictionaries: Dictionaries, base: BaseModel, region: str) -> set[str]:
     """Return the words that SCOWL's dictionary of `region` lacks, though it has their other spelling."""
-    words, variants = base.model.vocabulary.words, base.lexicon.dialect_variants
+    words = base.model.vocabulary.words
+    variants = base.lexicon.dialect_variants
     preferred = {form.lower() for form in dictionaries.get_scowl_forms(80, "english", region)}
     ids = np.flatnonzero(variants != np.arange(len(variants))).tolist()
     return {words[id] for id in ids if words[id] not in preferred and words[variants[id]] in preferred}
 
 
 def build_supplement(cache: PackageCache, base: BaseModel) -> Supplement:
-    dictionaries, flags_by_word = Dictionaries.from_cache(cache), defaultdict(int)
+    dictionaries = Dictionaries.from_cache(cache)
+    flags_by_word = defaultdict(int)
 
     def add_flag(flag: SupplementFlag, words: Iterable[str]) -> None:
         for word in words:
@@ -69,7 +73,8 @@ def build_supplement(cache: PackageCache, base: BaseModel) -> Supplement:
         is_known = base.dictionary.contains_words(words)
         return [word for word in np.array(words)[~is_known].tolist() if word not in dictionaries.misspellings]
 
-    terms, mesh_words = read_word_list("specialist_words.txt"), read_mesh_words(cache)
+    terms = read_word_list("specialist_words.txt")
+    mesh_words = read_mesh_words(cache)
     add_flag(SupplementFlag.TERM, terms)
     add_flag(SupplementFlag.TERM, select_new_words(mesh_words, _MIN_MESH_TERM_LENGTH))
     add_flag(SupplementFlag.RARE_WORD, select_new_words(mesh_words, _MIN_MESH_LENGTH))

@@ -55,7 +55,8 @@ class BackoffTable:
         """Return the index of each of `ngrams` within its order, or -1."""
         if ngrams.shape[1] == 1:
             return ngrams[:, 0]
-        keys, queries = self._keys[ngrams.shape[1] - 1], pack_ngrams(ngrams)
+        keys = self._keys[ngrams.shape[1] - 1]
+        queries = pack_ngrams(ngrams)
         indices = np.minimum(np.searchsorted(keys, queries), len(keys) - 1)
         return np.where(keys[indices] == queries, indices, -1)
 

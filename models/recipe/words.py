@@ -24,12 +24,15 @@ _UNCOMMON_VARIANTS = ("variant_2", "variant_3")
 # American spellings that SCOWL files as common to both, since the British use them in some other sense.
 _ALSO_BRITISH = re.compile(r"(?:check|curb|draft|honorable|license|(?:micro)?meter|practice|program|savior|tire)s?")
 _CONTRACTION = re.compile(r"(?:it|s?he|that|t?here|what|who|where|when|why|how|let)'s")
-_DICTIONARY_SIZE, _EXTENDED_SIZE, _MAX_SIZE = 60, 70, 80
+_DICTIONARY_SIZE = 60
+_EXTENDED_SIZE = 70
+_MAX_SIZE = 80
 _SIZE_FOR_SHORT_WORDS = {2: 40, 3: 55}
 _MIN_NEW_WORD_SOURCES = 4
 _MIN_SHORT_WORD_SOURCES = 9
 _MIN_SHORT_TERM_SOURCES = 2
-_COMMON_PROBABILITY, _FUNCTION_WORD_PROBABILITY = 1e-6, 1.5e-3
+_COMMON_PROBABILITY = 1e-6
+_FUNCTION_WORD_PROBABILITY = 1.5e-3
 # A word keeps its lower-case form unless a capitalized one has this many times its weight.
 _CAPITALS_MARGIN = 4
 
@@ -71,10 +74,12 @@ def choose_words(dictionaries: Dictionaries, corpus: Corpus, spoken: dict[str, f
 
     # Case-sensitive, so that the name Grey does not make "grey" a US spelling.
     shared = dictionaries.get_scowl_forms(_DICTIONARY_SIZE, "english")
-    us, gb = get_scowl_words("american") - shared, get_scowl_words("british", "british_z") - shared
+    us = get_scowl_words("american") - shared
+    gb = get_scowl_words("british", "british_z") - shared
     pairs = pair_us_spellings(gb - us, us | set(filter(_ALSO_BRITISH.fullmatch, shared)))
     # "cancelled" has a US variant but is also accepted in the US, as "organize" is in Britain.
-    accepted_in_us, accepted_in_gb = get_scowl_words("variant_1"), gb | get_scowl_words("british_variant_1")
+    accepted_in_us = get_scowl_words("variant_1")
+    accepted_in_gb = gb | get_scowl_words("british_variant_1")
     american = {british: word for british, word in pairs.items() if british not in accepted_in_us}
     us_only = set(pairs.values()) - shared - accepted_in_gb
     # "colorize" maps to "colourise", which sorts before "colourize".
@@ -82,7 +87,8 @@ def choose_words(dictionaries: Dictionaries, corpus: Corpus, spoken: dict[str, f
     forms, names = _choose_surface_forms(accepted | extended, dictionaries, corpus.compute_form_weights())
     obscure = _find_obscure_short_words(accepted, dictionaries)
     names |= {word for word in obscure if forms[word] != word}
-    accepted, extended = accepted - (obscure - names), extended | (obscure - names)
+    accepted = accepted - (obscure - names)
+    extended = extended | (obscure - names)
     sizes = {
         word: size
         for size in (70, 60, 50, 40, 35)

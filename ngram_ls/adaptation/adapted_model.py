@@ -97,9 +97,11 @@ class AdaptedModel:
 
     def subtract_word_counts(self, sentences: Ints, sentence_groups: Ints) -> HeldOutWords:
         """Return the counts without the corpus `sentences`, which are sorted within each of `sentence_groups`."""
-        corpus, full_model = self.corpus, self.full_model
+        corpus = self.corpus
+        full_model = self.full_model
         lengths = corpus.sentence_boundaries[sentences + 1] - corpus.sentence_boundaries[sentences]
-        ids, groups = corpus.get_word_ids(sentences), sentence_groups.repeat(lengths)
+        ids = corpus.get_word_ids(sentences)
+        groups = sentence_groups.repeat(lengths)
         word_counts = OverlayArray.from_decrements(full_model.word_counts, groups, ids[1:])
         # A part is one group's sentences from one corpus passage. It counts once for each word that it contains.
         is_part_start = np.diff(pack_keys(sentence_groups, corpus.get_passage_indices(sentences)), prepend=-1) != 0

@@ -81,7 +81,9 @@ class Corpus:
     def from_builder(
         cls, builder: CorpusBuilder, base: BaseModel, metadata: Mapping[str, Any] | None = None, order: int = 3
     ) -> "Corpus":
-        table, names, form_ids = builder.table, sorted(builder.forms), builder.concatenate_documents()
+        table = builder.table
+        names = sorted(builder.forms)
+        form_ids = builder.concatenate_documents()
         vocabulary, id_of_form = builder.build_vocabulary(form_ids)
         sentences = Sentences.from_form_ids(form_ids, table)
         lengths = np.diff(sentences.boundaries)
@@ -132,10 +134,8 @@ class Corpus:
     def load(cls, path: Path) -> "Corpus":
         def build_corpus(arrays: arrayfile.Arrays, metadata: dict[str, Any]) -> Corpus:
             model = KneserNey.from_arrays(arrayfile.select_prefix("model", arrays))
-            forms, stored = (
-                StringArray.from_arrays(arrayfile.select_prefix("forms", arrays)),
-                arrayfile.select_prefix("corpus", arrays),
-            )
+            forms = StringArray.from_arrays(arrayfile.select_prefix("forms", arrays))
+            stored = arrayfile.select_prefix("corpus", arrays)
             return cls(model, forms, metadata, **{field: stored[name] for field, name in _ARRAY_NAME_BY_FIELD.items()})
 
         return arrayfile.read_arrays(path, _KIND, build_corpus)
@@ -203,8 +203,10 @@ class Corpus:
 
     def add_duplicate_sentences(self, sentences: Ints, extra_hashes: Ints) -> Ints:
         """Return the counted `sentences`, and the counted duplicate of each of `sentences` and `extra_hashes`."""
-        hashes, long_hashes = np.concatenate((self.sentence_hashes[sentences], extra_hashes)), self.long_sentence_hashes
-        starts, ends = long_hashes.searchsorted(hashes), long_hashes.searchsorted(hashes, side="right")
+        hashes = np.concatenate((self.sentence_hashes[sentences], extra_hashes))
+        long_hashes = self.long_sentence_hashes
+        starts = long_hashes.searchsorted(hashes)
+        ends = long_hashes.searchsorted(hashes, side="right")
         return np.union1d(sentences[self.is_counted[sentences]], self.long_sentences[starts[ends > starts]])
 
     @cached_property

@@ -37,6 +37,7 @@ class CorpusBuilder:
         """Return the vocabulary of `form_ids`, and the id in it of each form of `table`."""
         is_used = np.zeros(len(self.table.forms), np.bool_)
         is_used[form_ids] = True
-        word_of_form, words = self.table.word_of_form.values, self.table.words
+        word_of_form = self.table.word_of_form.values
+        words = self.table.words
         vocabulary = Vocabulary.from_words(map(words.__getitem__, word_of_form[is_used].tolist()))
         return vocabulary, vocabulary.get_ids(words).take(word_of_form)

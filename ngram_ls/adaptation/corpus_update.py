@@ -77,7 +77,8 @@ def update_corpus(
         for field in counts:
             splice = forms.splice if field.endswith("form_counts") else words.splice
             counts[field] += splice.apply_to(getattr(previous, field) - removed_counts[field])
-        removed_ids, added_ids = previous.get_word_ids(removed_sentences), corpus.get_word_ids(added_sentences)
+        removed_ids = previous.get_word_ids(removed_sentences)
+        added_ids = corpus.get_word_ids(added_sentences)
         model = update_model(previous.model, vocabulary, words.splice, removed_ids, added_ids)
     non_word_ids = vocabulary.find_non_word_ids()
     return replace(corpus, model=model, positional_index=index.result(), non_word_ids=non_word_ids, **counts)
@@ -104,7 +105,8 @@ def _get_tokens(corpus: Corpus, run: _Run) -> Ints:
 
 def _merge_vocabularies(previous: Corpus, added: Corpus, runs: list[_Run]) -> tuple[_Merge, _Merge]:
     """Return the merges of the words and of the forms. Those that no document has any longer are deleted."""
-    vocabulary, added_words = previous.model.vocabulary, added.model.vocabulary.words
+    vocabulary = previous.model.vocabulary
+    added_words = added.model.vocabulary.words
     word_positions = vocabulary.get_ids(added_words)
     is_word_old = (word_positions != UNKNOWN) | (np.arange(len(added_words)) == UNKNOWN)
     for index in np.flatnonzero(~is_word_old).tolist():
@@ -113,12 +115,14 @@ def _merge_vocabularies(previous: Corpus, added: Corpus, runs: list[_Run]) -> tu
     form_words = word_positions.take(added.word_of_form)
     starts = previous.word_of_form.searchsorted(form_words).tolist()
     ends = previous.word_of_form.searchsorted(form_words + is_word_old.take(added.word_of_form)).tolist()
-    form_positions, is_form_old = np.empty(len(starts), np.int32), np.empty(len(starts), np.bool_)
+    form_positions = np.empty(len(starts), np.int32)
+    is_form_old = np.empty(len(starts), np.bool_)
     for index, (form, start, end) in enumerate(zip(added.forms.to_list(), starts, ends, strict=True)):
         form_positions[index] = position = bisect_left(previous.forms, form, start, end)
         is_form_old[index] = position < end and previous.forms[position] == form
 
-    is_form_used, is_word_used = np.zeros(len(previous.forms), np.bool_), np.arange(len(vocabulary)) < len(RESERVED)
+    is_form_used = np.zeros(len(previous.forms), np.bool_)
+    is_word_used = np.arange(len(vocabulary)) < len(RESERVED)
     is_form_used[form_positions[is_form_old]] = True
     for run in runs:
         if not run.is_added:
@@ -142,7 +146,9 @@ def _build_vocabulary(previous: Vocabulary, added: Vocabulary, merge: _Merge) ->
 
 
 def _merge_strings(previous: StringArray, added: StringArray, merge: _Merge) -> StringArray:
-    old_lengths, added_lengths, deleted = np.diff(previous.starts), np.diff(added.starts), merge.splice.deleted_indices
+    old_lengths = np.diff(previous.starts)
+    added_lengths = np.diff(added.starts)
+    deleted = merge.splice.deleted_indices
     new_lengths = added_lengths[merge.is_new]
     byte_splice = Splice(
         len(previous.utf8),
@@ -158,13 +164,18 @@ def _concatenate_runs(previous: Corpus, added: Corpus, runs: list[_Run], forms: 
     empty = np.empty(0, np.int64)
     tokens_by_run = [_get_tokens(added if run.is_added else previous, run) for run in runs]
     form_ids = np.full(1 + sum(map(len, tokens_by_run)), BOUNDARY, np.int32)
-    boundaries, hashes = [np.array([0])], [added.sentence_hashes[:0]]
-    document_starts, passage_starts, previous_sentences, sentence_count = [empty], [empty], [empty], 0
+    boundaries = [np.array([0])]
+    hashes = [added.sentence_hashes[:0]]
+    document_starts = [empty]
+    passage_starts = [empty]
+    previous_sentences = [empty]
+    sentence_count = 0
     for run, tokens in zip(runs, tokens_by_run, strict=True):
         source, id_map = (added, forms.id_of_added) if run.is_added else (previous, forms.splice.index_map)
         first, end = source.document_starts[[run.first, run.end]].tolist()
         for start in range(0, len(tokens), _BLOCK_SIZE):  # `take` would copy all the indices to 64 bits.
-            block, offset = tokens[start : start + _BLOCK_SIZE], boundaries[-1][-1] + 1 + start
+            block = tokens[start : start + _BLOCK_SIZE]
+            offset = boundaries[-1][-1] + 1 + start
             form_ids[offset : offset + len(block)] = id_map.take(block)
         # Each part keeps its first boundary, so that none is empty. The duplicates are dropped below.
         boundaries.append(

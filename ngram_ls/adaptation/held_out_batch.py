@@ -47,7 +47,8 @@ class _UniformBatch(HeldOutBatch):
     """All groups have one `model`."""
 
     def __init__(self, model: HeldOutModel, group_count: int) -> None:
-        self._model, self.token_counts = model, np.full(group_count, model.word_counts.sum())
+        self._model = model
+        self.token_counts = np.full(group_count, model.word_counts.sum())
 
     def get_word_counts(self, ids: MergedIds, groups: Ints) -> Ints:
         return self._model.get_word_counts(ids)
@@ -65,7 +66,9 @@ class _UniformBatch(HeldOutBatch):
 
 class _OverlayBatch(HeldOutBatch):
     def __init__(self, model: AdaptedModel, sentences_by_group: Sequence[Ints]) -> None:
-        self._mixture, self._vocabulary, group_count = model.mixture, model.vocabulary, len(sentences_by_group)
+        self._mixture = model.mixture
+        self._vocabulary = model.vocabulary
+        group_count = len(sentences_by_group)
         sentence_groups = np.arange(group_count).repeat(list(map(len, sentences_by_group)))
         ids, groups, self._word_counts, self._passage_frequencies = model.subtract_word_counts(
             np.concatenate(sentences_by_group), sentence_groups
@@ -88,7 +91,8 @@ class _OverlayBatch(HeldOutBatch):
         return np.where(self._workspace.contains_ids(workspace_ids, groups), workspace_ids, UNKNOWN)
 
     def score_tokens(self, ids: MergedIds, groups: Ints, context_length: int = 1) -> MixtureScores:
-        workspace_ids, groups = self.to_workspace_ids(ids, groups), groups[..., context_length - int(ids.shape[-1]) :]
+        workspace_ids = self.to_workspace_ids(ids, groups)
+        groups = groups[..., context_length - int(ids.shape[-1]) :]
         workspace = self._workspace.score_tokens(workspace_ids, groups, context_length)
         scores = self._mixture.add_base_scores(ids, workspace_ids, workspace, context_length)
         statistics = WorkspaceStatistics(self._workspace.bigram_counts.take(groups), self._base_oov_rates.take(groups))

@@ -100,8 +100,11 @@ class PassageCache:
     def _split_document(self, document: Document) -> list[tuple[int, Passage]]:
         table = document.tokens.table
         tokens = replace(document.tokens, forms=split_long_sentences(document.tokens.forms, table))
-        id_of_word, sentences = self.model.get_ids(table), Sentences.from_form_ids(tokens.forms, table)
-        previous, current, passages = self._passages.get(table, {}), {}, []
+        id_of_word = self.model.get_ids(table)
+        sentences = Sentences.from_form_ids(tokens.forms, table)
+        previous = self._passages.get(table, {})
+        current = {}
+        passages = []
         for first, last in pairwise([*sentences.find_passage_starts(), len(sentences)] if len(sentences) else []):
             start = int(sentences.boundaries[first])
             passage_tokens = tokens[start : sentences.boundaries[last] + 1]

@@ -20,8 +20,10 @@ def build_positional_index(form_ids: Ints, word_of_form: WorkspaceIds) -> Ints:
     """Return the index of the words of the tokens `form_ids`."""
     entries = np.empty(len(form_ids), np.int64)
     for start in range(0, len(entries), _BATCH_SIZE):
-        first, end = max(0, start - len(_SHIFTS)), min(len(entries), start + _BATCH_SIZE)
-        ids, batch = word_of_form.take(form_ids[first:end]).astype(np.int64), np.arange(first, end)
+        first = max(0, start - len(_SHIFTS))
+        end = min(len(entries), start + _BATCH_SIZE)
+        ids = word_of_form.take(form_ids[first:end]).astype(np.int64)
+        batch = np.arange(first, end)
         for distance, (shift, mask) in enumerate(zip(_SHIFTS, _MASKS, strict=True)):
             batch[distance:] |= (ids[: -distance or None] & mask) << shift
         entries[start:end] = batch[start - first :]
@@ -37,7 +39,9 @@ def sample_word_positions(index: Ints, ids: WorkspaceIds, max_count: int) -> tup
 
 def sample_history_positions(index: Ints, history: Sequence[int], max_count: int) -> Ints:
     """Return sorted positions of `history[-1]`: up to `max_count` each for its unigram, bigram and trigram."""
-    key, lower_bounds, upper_bounds = 0, [], []
+    key = 0
+    lower_bounds = []
+    upper_bounds = []
     for word_id, shift, mask in zip(reversed(history), _SHIFTS, _MASKS, strict=False):
         key |= (word_id & mask) << shift
         lower_bounds.append(key)

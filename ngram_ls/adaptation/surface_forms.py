@@ -29,7 +29,8 @@ def count_surface_forms(
 
     It is the sum of `corpus_form_counts`, `document_counts`, and `dictionary_count` for the base model's form.
     """
-    corpus, counts = model.corpus, defaultdict[str, float](float)
+    corpus = model.corpus
+    counts = defaultdict[str, float](float)
     form_ids = corpus.get_form_range(model.vocabulary.to_workspace_id(word_id))
     entries = [*document_counts, *((corpus.forms[form_id], float(corpus_form_counts[form_id])) for form_id in form_ids)]
     if word_id < len(model.vocabulary.base):
@@ -63,10 +64,14 @@ class DocumentStatistics:
     def __init__(
         self, model: AdaptedModel, tokens: Tokens, english: str = "any", user_words: frozenset[str] = frozenset()
     ) -> None:
-        self.model, self.tokens, self.english, self.table = model, tokens, english, tokens.table
+        self.model = model
+        self.tokens = tokens
+        self.english = english
+        self.table = tokens.table
         self.user_words = {normalize_word(form): form for form in sorted(user_words)}
         self._preferred_forms: dict[str, str] = {}
-        word_of_form, word_count = self.table.word_of_form.values, len(self.table.words)
+        word_of_form = self.table.word_of_form.values
+        word_count = len(self.table.words)
         self._form_counts = np.bincount(tokens.forms, minlength=len(word_of_form))
         is_lower_case = self.table.case_of_form.values <= LetterCase.LOWER.value
         # The extra last entry is 0, for words that are not in the table.
@@ -80,7 +85,8 @@ class DocumentStatistics:
 
     def count_words(self, words: list[str], in_lower_case: bool = False) -> Ints:
         """Return the count of each of `words` in the document, including its possessive."""
-        counts, get_id = self._lower_case_counts if in_lower_case else self._word_counts, self.table.word_ids.get
+        counts = self._lower_case_counts if in_lower_case else self._word_counts
+        get_id = self.table.word_ids.get
         totals: Ints = (
             counts[[get_id(word, -1) for word in words]] + counts[[get_id(f"{word}'s", -1) for word in words]]
         )
@@ -108,7 +114,9 @@ class DocumentStatistics:
 
     @cached_property
     def _dialect(self) -> Dialect:
-        model, dialects, counts = self.model, self.model.base.dialects, self._word_counts[:-1]
+        model = self.model
+        dialects = self.model.base.dialects
+        counts = self._word_counts[:-1]
         document = dialects.count_dialect_evidence(model.get_ids(self.table)[: len(counts)], counts)
         return dialects.choose_dialect(document, model.dialect_evidence, self.english)
 
@@ -119,7 +127,8 @@ class DocumentStatistics:
 
 @lru_cache(1 << 12)
 def _find_dictionary_form(base: BaseModel, word: str, dialect: Dialect) -> str | None:
-    lexicon, ids = base.lexicon, base.model.vocabulary.get_ids([word])
+    lexicon = base.lexicon
+    ids = base.model.vocabulary.get_ids([word])
     if not lexicon.has_any_flag(WordFlag.IN_DICTIONARY, ids)[0]:
         return None
     is_mismatch = len(base.dialects.find_dialect_mismatches(ids, dialect))

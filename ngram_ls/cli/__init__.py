@@ -31,7 +31,8 @@ COMMANDS = {
     "schema": "print the JSON Schema of ngram-ls.toml",
 }
 # As a shell reports death by SIGINT and by SIGPIPE.
-_EXIT_INTERRUPTED, _EXIT_BROKEN_PIPE = 130, 141
+_EXIT_INTERRUPTED = 130
+_EXIT_BROKEN_PIPE = 141
 
 
 class _Parser(argparse.ArgumentParser):

@@ -71,7 +71,9 @@ def run(args: argparse.Namespace) -> int:
     if args.diff:
         return EXIT_ERROR if inputs.has_failed else _EXIT_FINDINGS * has_changes
     print_findings(checked_files, args.format, not inputs.has_failed)
-    severities = {file.engine.settings.severity[each.code] for file, findings in checked_files for each in findings}
+    severities = {
+        file.engine.settings.severity[finding.code] for file, findings in checked_files for finding in findings
+    }
     has_findings = not severities.isdisjoint(_SEVERITIES[_SEVERITIES.index(args.fail_on) :])
     return EXIT_ERROR if inputs.has_failed else _EXIT_FINDINGS * has_findings
 
@@ -123,7 +125,7 @@ def _accept_findings(checked_files: list[CheckedFile]) -> None:
     for engine, files in _group_by_engine(list(findings_by_file)).items():
         documents = {file.open_document(): findings_by_file[file] for file in files}
         rejected_names = engine.accept_all(documents)
-        count += sum(len(findings) for each, findings in documents.items() if each.name not in rejected_names)
+        count += sum(len(findings) for document, findings in documents.items() if document.name not in rejected_names)
         for name in rejected_names:
             print_warning(f"{name}: its findings were not accepted, as it is ignored and --no-personal is set")
     print_warning(f"accepted {format_count(count, 'finding')}")

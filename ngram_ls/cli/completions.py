@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     parser, command_parsers = build_parser(COMMANDS)
-    for action in (action for each in command_parsers for action in each._actions):
+    for action in (action for command_parser in command_parsers for action in command_parser._actions):
         if action.type is Path or action.metavar in ("PATH", "FILE"):
             vars(action)["complete"] = shtab.DIRECTORY if action.metavar == "DIRECTORY" else shtab.FILE
     print(shtab.complete(parser, args.shell))

@@ -21,7 +21,10 @@ class LocatedFinding:
     """Lines and columns count from 1, in characters. `end` is just past the last character."""
 
     def __init__(self, file: InputFile, finding: Finding, lines: LineIndex) -> None:
-        self.file, self.finding, self._source, self._lines = file.name, finding, file.text, lines
+        self.file = file.name
+        self.finding = finding
+        self._source = file.text
+        self._lines = lines
         self.severity = file.engine.settings.severity[finding.code]
         self.start, self.end = self.find_position(finding.start), self.find_position(finding.end)
 
@@ -32,11 +35,14 @@ class LocatedFinding:
     @cached_property
     def excerpt(self) -> tuple[str, str, str]:
         """The first line's text before, in and after the finding."""
-        start, end, limit = self.finding.start, self.finding.end, _EXCERPT_CONTEXT_LENGTH
+        start = self.finding.start
+        end = self.finding.end
+        limit = _EXCERPT_CONTEXT_LENGTH
         column = self.start[1] - 1
         before = "…" * (column > limit) + self._source[start - min(column, limit) : start]
         rest = LINE_END.split(self._source[start : end + limit + 1])[0]
-        flagged, after = rest[: end - start], rest[end - start :]
+        flagged = rest[: end - start]
+        after = rest[end - start :]
         return before, flagged, after[:limit] + "…" * (len(after) > limit)
 
 

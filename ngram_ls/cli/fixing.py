@@ -24,9 +24,12 @@ def fix_files(
 ) -> list[CheckedFile]:
     """Write the certain fixes, and those that the user chooses, and return the files with their other findings."""
     review = FindingReview() if is_interactive else None
-    results, fix_count, file_count = [], 0, 0
+    results = []
+    fix_count = 0
+    file_count = 0
     for checked in checked_files:
-        (file, findings), fixes = checked, _select_fixes(checked)
+        (file, findings) = checked
+        fixes = _select_fixes(checked)
         if review:
             fixed = set(fixes)
             uncertain = [finding for finding in findings if fixed.isdisjoint(finding.fixes[:1])]
@@ -40,8 +43,10 @@ def fix_files(
                 report_error(str(error))
                 results.append(checked)
                 continue
-            file, findings = replace(file, text=text), list(_move_findings(findings, fixes))
-            fix_count, file_count = fix_count + len(fixes), file_count + 1
+            file = replace(file, text=text)
+            findings = list(_move_findings(findings, fixes))
+            fix_count = fix_count + len(fixes)
+            file_count = file_count + 1
         results.append(CheckedFile(file, findings))
     print_warning(f"fixed {format_count(fix_count, 'finding')} in {format_count(file_count, 'file')}")
     return results
@@ -54,13 +59,16 @@ def print_diffs(checked_files: list[CheckedFile]) -> bool:
         file = checked.file
         if not (fixes := _select_fixes(checked)):
             continue
-        has_changes, text = True, apply_fixes(file.text, fixes)
-        old_data, new_data = file.text.encode(), text.encode()
+        has_changes = True
+        text = apply_fixes(file.text, fixes)
+        old_data = file.text.encode()
+        new_data = text.encode()
         # A patch applies only if it has the file's own bytes. UTF-16 has no patch format.
         if not sys.stdout.isatty() and file.path and file.path.is_file():
             data = file.path.read_bytes()
             if b"\0" not in data and (encoded := encode_like(text, data, file.text)):
-                old_data, new_data = data, encoded
+                old_data = data
+                new_data = encoded
         name = escape_control_characters(Path(file.name).as_posix()).encode(errors="replace").decode("latin-1")
         old_lines, new_lines = (
             [line.decode("latin-1") for line in _PATCH_LINE.findall(data)] for data in (old_data, new_data)
@@ -68,7 +76,7 @@ def print_diffs(checked_files: list[CheckedFile]) -> bool:
         for line in unified_diff(old_lines, new_lines, f"a/{name}", f"b/{name}"):
             data = (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n").encode("latin-1")
             if sys.stdout.isatty():
-                print(*(escape_control_characters(each.expandtabs()) for each in data.decode().splitlines()), sep="\n")
+                print(*(escape_control_characters(line.expandtabs()) for line in data.decode().splitlines()), sep="\n")
             else:
                 sys.stdout.buffer.write(data)
     return has_changes
@@ -86,7 +94,9 @@ def _select_fixes(checked: CheckedFile) -> list[Fix]:
 
 def _move_findings(findings: list[Finding], fixes: list[Fix]) -> Iterator[Finding]:
     """Yield the `findings` that `fixes` do not resolve, at their offsets in the fixed text."""
-    applied, pending, shift = set(fixes), sorted(fixes, key=lambda fix: -fix.start), 0
+    applied = set(fixes)
+    pending = sorted(fixes, key=lambda fix: -fix.start)
+    shift = 0
     for finding in findings:
         while pending and pending[-1].end <= finding.start:
             fix = pending.pop()

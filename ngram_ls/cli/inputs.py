@@ -79,7 +79,8 @@ class InputDocuments:
     """The documents of `args.paths`. An unreadable file, an invalid setting or an empty result sets `has_failed`."""
 
     def __init__(self, args: argparse.Namespace, activity: str) -> None:
-        self._args, self._activity = args, activity
+        self._args = args
+        self._activity = activity
         self._engines: dict[Path | None, Engine] = {}
         self._listings: dict[Path, DocumentListing] = {}
         self._skipped: dict[str, str] = {}
@@ -167,7 +168,9 @@ class InputDocuments:
         return listing.get_name(file) in listing.files or listing.get_name(file) in listing.deferred_files
 
     def _walk_directory(self, path: Path) -> Iterator[tuple[str, Engine, bool]]:
-        engine, real_path, include_skipped = self._get_engine(path), resolve_path(path), not self._args.force_exclude
+        engine = self._get_engine(path)
+        real_path = resolve_path(path)
+        include_skipped = not self._args.force_exclude
         listing = engine.list_documents(path, include_skipped=include_skipped)
         for name, reason in listing.skipped.items():
             if reason.startswith(UNREADABLE_REASON):

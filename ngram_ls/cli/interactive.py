@@ -20,7 +20,9 @@ class FindingReview:
 
     def review_findings(self, file: InputFile, findings: list[Finding]) -> tuple[list[Fix], list[Finding]]:
         """Return the fixes that the user chooses for `findings` in `file`, and the findings that remain."""
-        fixes, remaining, lines = list[Fix](), [], LineIndex(file.text)
+        fixes = list[Fix]()
+        remaining = []
+        lines = LineIndex(file.text)
         for finding in findings:
             word = finding.text.removesuffix("'s").removesuffix("’s") if finding.code == "spelling" else ""
             if (file.engine, word.lower()) in self._added_words:

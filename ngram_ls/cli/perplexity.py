@@ -76,7 +76,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.pretokenized and not args.model:
         raise NgramError("--pretokenized needs --model")
-    inputs, total, files = InputDocuments(args, "Scoring"), _Totals(), []
+    inputs = InputDocuments(args, "Scoring")
+    total = _Totals()
+    files = []
     for name, totals, sentences in _score_with_model(args) if args.model else _score_with_workspace(inputs, args.words):
         total.add_totals(totals)
         files.append({"file": name, **totals.to_json()})
@@ -95,7 +97,9 @@ def run(args: argparse.Namespace) -> int:
 def _score_with_workspace(inputs: InputDocuments, with_words: bool) -> Iterator[_ScoredFile]:
     for name, engine, document in inputs:
         surprisal = engine.surprisal(document)
-        tokens, fluency, log_probabilities = surprisal.tokens, surprisal.to_fluency(), surprisal.bits * -math.log10(2)
+        tokens = surprisal.tokens
+        fluency = surprisal.to_fluency()
+        log_probabilities = surprisal.bits * -math.log10(2)
         totals = _Totals(
             float(log_probabilities[: fluency.tokens].sum()), fluency.tokens, fluency.words, fluency.unknown_words
         )
@@ -109,7 +113,8 @@ def _score_with_model(args: argparse.Namespace) -> Iterator[_ScoredFile]:
     model = LanguageModel.load(args.model, args.pretokenized)
     for name, text in _read_texts(args):
         scored = model.score(text)
-        log_probabilities, is_unknown = scored.log_probabilities, scored.ids == UNKNOWN
+        log_probabilities = scored.log_probabilities
+        is_unknown = scored.ids == UNKNOWN
         counts = scored.tokens, scored.words, scored.unknown_words
         totals = _Totals(scored.log_probability, *counts, scored.log_probability_of_known, scored.impossible_ngram)
         yield (
@@ -123,7 +128,8 @@ def _score_with_model(args: argparse.Namespace) -> Iterator[_ScoredFile]:
 
 def _read_texts(args: argparse.Namespace) -> Iterator[tuple[str, Text]]:
     if STDIN in args.paths:
-        source, format = read_stdin(), detect_format(args.stdin_name) or PLAIN
+        source = read_stdin()
+        format = detect_format(args.stdin_name) or PLAIN
         text = Text.of(source, True) if args.pretokenized else Text.from_documents([format.mask_source(source)], False)
         yield str(args.stdin_name or STDIN), text
     if paths := [Path(path) for path in args.paths if path != STDIN]:
@@ -145,10 +151,8 @@ class _TokenScores:
         self, with_words: bool, source_spans: tuple[str, Ints, Ints] | None = None
     ) -> Iterator[dict[str, Any]]:
         """Yield the scores of each sentence. `source_spans` is the source text and each token's start and end."""
-        words, log_probabilities = (
-            [self.surface_forms[token] for token in self.tokens.tolist()],
-            self.log_probabilities.tolist(),
-        )
+        words = [self.surface_forms[token] for token in self.tokens.tolist()]
+        log_probabilities = self.log_probabilities.tolist()
         for first, end in pairwise([0, *(np.flatnonzero(self.tokens == BOUNDARY) + 1).tolist()]):
             displayed_words = (
                 source_spans[0][source_spans[1][first] : source_spans[2][end - 1]].split()

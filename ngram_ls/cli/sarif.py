@@ -31,7 +31,8 @@ def build_sarif_log(findings: Sequence["LocatedFinding"], is_successful: bool) -
 
 
 def _build_result(located: "LocatedFinding") -> dict[str, Any]:
-    finding, artifact = located.finding, {"uri": _to_uri(Path(located.file))}
+    finding = located.finding
+    artifact = {"uri": _to_uri(Path(located.file))}
     fixes = [
         {
             "description": {"text": fix.title.translate(_MESSAGE_ESCAPES)},

@@ -79,7 +79,8 @@ def run(args: argparse.Namespace) -> int:
         language_model.save(output)
         if counts:
             _write_counts(language_model, counts)
-    model, tokens = language_model.model, len(text.tokens) - 1
+    model = language_model.model
+    tokens = len(text.tokens) - 1
     if args.json:
         sizes = {"order": args.order, "tokens": tokens, "ngrams": count_ngrams(model)}
         print_json({"model": str(args.output), **model.metadata, **sizes})

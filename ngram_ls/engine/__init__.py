@@ -46,12 +46,14 @@ class Engine(CompletionMixin, ProofreadingMixin):
 
     def prepare_fluency_references(self, document: Document, time_limit: float) -> bool:
         """Do the slow part of `explain_fluency` for about `time_limit` seconds, and return whether all is done."""
-        deadline, sample = time.monotonic() + time_limit, self._get_snapshot().perplexity_sample
+        deadline = time.monotonic() + time_limit
+        sample = self._get_snapshot().perplexity_sample
         return all(time.monotonic() < deadline for _ in sample.iterate_perplexities(document.name))
 
     def is_word_known(self, word: str) -> bool:
         """Return whether `word` is in the dictionary or in a word list, ignoring case."""
-        word, model = normalize_word(word), self.adapted_model
+        word = normalize_word(word)
+        model = self.adapted_model
         is_in_dictionary = bool(
             model.base.lexicon.has_any_flag(WordFlag.IN_DICTIONARY, model.vocabulary.get_ids([word]))[0]
         )

@@ -14,9 +14,14 @@ _TERM_CONTEXT_LENGTH = 200
 class CompletionMixin(EngineCore):
     def complete(self, document: Document, offset: int | None = None, limit: int = 10) -> list["Suggestion"]:
         """Return up to `limit` completions at `offset` (default: the end of `document`), best first."""
-        offset, options = validate_offset(document, offset), self._get_suggest_options(limit)
+        offset = validate_offset(document, offset)
+        options = self._get_suggest_options(limit)
         suggestions = self._get_predictor().complete(document, offset, options)
-        return [each for each in suggestions if self._find_term(document, each.start, each.text) is None]
+        return [
+            suggestion
+            for suggestion in suggestions
+            if self._find_term(document, suggestion.start, suggestion.text) is None
+        ]
 
     def warm_up(self) -> None:
         """Run the lazy initialization that would otherwise delay the first completion."""
@@ -36,7 +41,8 @@ class CompletionMixin(EngineCore):
 
     def ghost_text(self, document: Document, offset: int | None = None, selected: str | None = None) -> str:
         """Return the text to insert at `offset`, or "" if no prediction is confident."""
-        offset, options = validate_offset(document, offset), self._get_suggest_options()
+        offset = validate_offset(document, offset)
+        options = self._get_suggest_options()
         text = self._get_predictor().get_ghost_text(document, offset, options, selected)
         term_offset = self._find_term(document, offset, text)
         return text if term_offset is None else text[:term_offset].rstrip(" -")
@@ -50,7 +56,8 @@ class CompletionMixin(EngineCore):
     def _get_predictor(self) -> "Predictor":
         from ngram_ls.prediction import Predictor  # A slow import, which proofreading does not need.
 
-        snapshot, client = self._get_snapshot(), self.neural_client
+        snapshot = self._get_snapshot()
+        client = self.neural_client
         predictor = snapshot.predictor = snapshot.predictor or Predictor(snapshot.model)
         predictor.neural_scorer = client.score_word if self.settings.neural and client.is_available() else None
         return predictor
@@ -66,7 +73,8 @@ class CompletionMixin(EngineCore):
     def _get_suggest_options(self, limit: int = 10) -> "SuggestOptions":
         from ngram_ls.prediction import SuggestOptions
 
-        settings, lists = self.settings, self._configuration
+        settings = self.settings
+        lists = self._configuration
         return SuggestOptions(
             settings.english,
             lists.user_words,

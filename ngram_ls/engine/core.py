@@ -45,7 +45,8 @@ class _Snapshot:
     """An adapted model, and the objects that cache results derived from it. They are replaced together."""
 
     def __init__(self, model: AdaptedModel) -> None:
-        self.model, self.passage_cache = model, PassageCache(model)
+        self.model = model
+        self.passage_cache = PassageCache(model)
         self.perplexity_sample = perplexity.PerplexitySample(model)
         self.predictor: Predictor | None = None
         self.proofreader: Proofreader | None = None
@@ -71,7 +72,8 @@ class EngineCore:
         self._configuration = Configuration(self.root, settings, personal)
         self._suppressions = Suppressions(self._configuration)
         self._model = None if model is None else load_model_file(Path(model))
-        self._corpus_store, self._create_cache = CorpusStore(self.root), create_cache
+        self._corpus_store = CorpusStore(self.root)
+        self._create_cache = create_cache
         self.neural_client = neural_client or get_blocking_client(get_model_directory())
         self._get_ratio: RatioLookup | None = None
         self._snapshot: _Snapshot | None = None
@@ -136,7 +138,8 @@ class EngineCore:
             self._configuration.read_files()
         has_changed |= self._discard_outdated_base()
         if not self._model and self._corpus_store.reload_corpus(self.settings):
-            self._snapshot, has_changed = None, True
+            self._snapshot = None
+            has_changed = True
         return has_changed
 
     def preload(self) -> None:

@@ -38,7 +38,8 @@ class ProofreadingMixin(EngineCore):
     ) -> list[Finding]:
         """Return what `check` does, with `history` in place of the slow checkers that `analyze_passages` has to run."""
         ignored_spans = self._configuration.ignore_patterns.find_spans(document.source)
-        proofreader, options = self._get_proofreader(), self._configuration.check_options
+        proofreader = self._get_proofreader()
+        options = self._configuration.check_options
         findings = proofreader.check_document(document, options, ignored_spans, history, get_ratio)
         return self._apply_report(document.name, Report(findings, proofreader.unchecked_languages))
 
@@ -87,7 +88,9 @@ class ProofreadingMixin(EngineCore):
 
     def accept_all(self, findings_by_document: Mapping[Document, Sequence[Finding]]) -> list[str]:
         """Accept many findings. Return the names of ignored documents that were skipped, without a personal list."""
-        return self._suppressions.add_findings({each.name: value for each, value in findings_by_document.items()})
+        return self._suppressions.add_findings(
+            {document.name: findings for document, findings in findings_by_document.items()}
+        )
 
     def prune_accepted(self, documents: Iterable[Document]) -> int:
         """Remove the accepted findings that `documents` no longer contain or whose file is gone, and count them."""

@@ -10,11 +10,14 @@ from ngram_ls.analysis.explanations import format_perplexity
 from ngram_ls.arrays import Floats, Ints, sum_by_group
 from ngram_ls.evaluation.markup import Markup, render_element
 
-_MAX_BAR_COUNT, _MIN_AXIS_LENGTH = 120, 12
+_MAX_BAR_COUNT = 120
+_MIN_AXIS_LENGTH = 12
 _MAX_TICK_COUNT = 6
 _MAX_EXPONENT = 6
 """Bars are clipped here, so that one paragraph in another language does not flatten the rest."""
-_PLOT_TOP, _PLOT_BOTTOM, _HEIGHT = 30, 180, 220
+_PLOT_TOP = 30
+_PLOT_BOTTOM = 180
+_HEIGHT = 220
 
 
 def render_chart(paragraph_numbers: Ints, bits: Floats, token_counts: Ints, perplexity: float, anchor: str) -> Markup:
@@ -23,7 +26,8 @@ def render_chart(paragraph_numbers: Ints, bits: Floats, token_counts: Ints, perp
     A dashed line marks the document's `perplexity`. In a long document, each bar covers equally many paragraphs.
     """
     last_number = int(paragraph_numbers[-1])
-    bin_size, axis_length = math.ceil(last_number / _MAX_BAR_COUNT), max(last_number, _MIN_AXIS_LENGTH)
+    bin_size = math.ceil(last_number / _MAX_BAR_COUNT)
+    axis_length = max(last_number, _MIN_AXIS_LENGTH)
     bins, first_indices, groups = np.unique((paragraph_numbers - 1) // bin_size, return_index=True, return_inverse=True)
     exponents = sum_by_group(groups, bits) / sum_by_group(groups, token_counts) * math.log10(2)
     min_exponent = max(0, math.floor(min(exponents.min(), math.log10(perplexity), _MAX_EXPONENT) - 0.05))

@@ -114,7 +114,8 @@ def evaluate(
                 perplexity = impossible_ngram = None
                 if not get_method(name).no_perplexity_reason:
                     scored = ScoredText.from_ids(model, test_ids)
-                    perplexity, impossible_ngram = scored.perplexity, scored.impossible_ngram
+                    perplexity = scored.perplexity
+                    impossible_ngram = scored.impossible_ngram
                 yield EvaluationRow(
                     name, order, constants, perplexity, impossible_ngram, evaluator.evaluate_model(model)
                 )

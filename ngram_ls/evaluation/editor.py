@@ -43,10 +43,8 @@ def evaluate_editor(
     builder = CorpusBuilder()
     for document_index, mask in enumerate(training):
         builder.add_document(str(document_index), mask)
-    adapted_model, documents = (
-        AdaptedModel(base, Corpus.from_builder(builder, base)),
-        _build_test_documents(test, is_kept, sample),
-    )
+    adapted_model = AdaptedModel(base, Corpus.from_builder(builder, base))
+    documents = _build_test_documents(test, is_kept, sample)
     predictor = Predictor(adapted_model)
     return TaskMetrics.from_attempts(
         (
@@ -70,7 +68,8 @@ def _build_test_documents(test: list[str], is_kept: Bools, sample: WordSample) -
     document_starts = np.cumsum([0, *(len(mask) + len(BREAK) for mask in test)])
     documents: dict[int, _TestDocument] = {}
     for token_index in sample.words:
-        start, end = int(tokens.starts[kept_tokens[token_index]]), int(tokens.ends[kept_tokens[token_index]])
+        start = int(tokens.starts[kept_tokens[token_index]])
+        end = int(tokens.ends[kept_tokens[token_index]])
         document_index = int(document_starts.searchsorted(start, side="right")) - 1
         document_start = int(document_starts[document_index])
         if document_index not in documents:
@@ -85,14 +84,17 @@ class _TypingSimulator:
     """Types each sampled word by character and pastes the text between, so nothing follows the cursor."""
 
     def __init__(self, predictor: Predictor, document: _TestDocument) -> None:
-        self._predictor, self._test_document, self._document = predictor, document, Document.parse("", _MASKED)
+        self._predictor = predictor
+        self._test_document = document
+        self._document = Document.parse("", _MASKED)
 
     def iterate_attempts(self, sample: WordSample) -> Iterator[tuple[str, Callable[[int], bool]]]:
         for token_index, (start, _) in self._test_document.spans.items():
             yield sample.words[token_index], partial(self._is_top_suggestion, sample.words[token_index], start)
 
     def _is_top_suggestion(self, word: str, start: int, prefix_length: int) -> bool:
-        previous_end, offset = len(self._document.source), start + prefix_length
+        previous_end = len(self._document.source)
+        offset = start + prefix_length
         self._document = self._document.apply_edit(
             previous_end, previous_end, self._test_document.mask[previous_end:offset]
         )
@@ -102,7 +104,9 @@ class _TypingSimulator:
 
 def _evaluate_corrections(adapted_model: AdaptedModel, document: _TestDocument, sample: WordSample) -> list[bool]:
     """Return, for each typo injected into `document`, whether it is detected and its first fix restores the word."""
-    source, injected, previous_end = "", [], 0
+    source = ""
+    injected = []
+    previous_end = 0
     for token_index, (start, end) in document.spans.items():
         if typo := sample.typos.get(token_index):
             source += document.mask[previous_end : start + 1] + typo[1:]

@@ -41,9 +41,11 @@ class DocumentReport:
 
 def render_report(reports: Iterable[DocumentReport]) -> str:
     """Return an HTML page with a summary table and a section for each of `reports`."""
-    sections, rows = [], []
+    sections = []
+    rows = []
     for number, report in enumerate(reports, 1):
-        fluency, anchor = report.surprisal.to_fluency(), f"d{number}"
+        fluency = report.surprisal.to_fluency()
+        anchor = f"d{number}"
         sections.append(render_element("section", *_SectionRenderer(report, anchor).render_elements()))
         perplexity = "" if fluency.perplexity is None else format_perplexity(fluency.perplexity)
         link = render_element("a", report.name, href=f"#{anchor}")
@@ -70,8 +72,10 @@ def render_report(reports: Iterable[DocumentReport]) -> str:
 
 class _SectionRenderer:
     def __init__(self, report: DocumentReport, anchor: str) -> None:
-        self._report, self._anchor = report, anchor
-        self._tokens, self._bits = report.surprisal.tokens, report.surprisal.bits
+        self._report = report
+        self._anchor = anchor
+        self._tokens = report.surprisal.tokens
+        self._bits = report.surprisal.bits
         self._sentence_starts = np.append(0, np.flatnonzero(self._tokens.types == TokenType.BOUNDARY) + 1)[:-1]
         breaks = np.array([match.start() for match in _BREAKS.finditer(report.document.mask)], np.int32)
         breaks_before = breaks.searchsorted(self._tokens.starts[self._sentence_starts])
@@ -172,11 +176,13 @@ class _SectionRenderer:
 
     def _render_tokens(self, start_index: int, end_index: int) -> Markup:
         """Return the tokens from `start_index` to `end_index` as text, with heat levels and findings highlighted."""
-        fragments, offset = [], int(self._tokens.starts[start_index])
+        fragments = []
+        offset = int(self._tokens.starts[start_index])
         for index in self._highlighted_indices[
             slice(*self._highlighted_indices.searchsorted([start_index, end_index]))
         ].tolist():
-            start, end = int(self._tokens.starts[index]), int(self._tokens.ends[index])
+            start = int(self._tokens.starts[index])
+            end = int(self._tokens.ends[index])
             classes = [f"heat{self._heat_levels[index]}"] * bool(self._heat_levels[index]) + ["flagged"] * (
                 index in self._messages
             )
@@ -191,7 +197,8 @@ class _SectionRenderer:
 
     def _render_span(self, start: int, end: int) -> list[str]:
         """Return the characters from offset `start` to `end` without markup, and with code and mathematics verbatim."""
-        document, fragments = self._report.document, []
+        document = self._report.document
+        fragments = []
         for match in _PLACEHOLDER_SPAN.finditer(document.mask, start, end):
             fragments += [
                 document.mask[start : match.start()],

@@ -57,10 +57,8 @@ def split_documents(
         )
     fold_size = round(len(segments) / _FOLD_COUNT)
     sampled_indices = random.Random(seed).sample(range(len(segments)), 2 * fold_size)
-    in_test, in_development = (
-        set(sampled_indices[:fold_size] if test is None else ()),
-        set(sampled_indices[fold_size:] if development is None else ()),
-    )
+    in_test = set(sampled_indices[:fold_size] if test is None else ())
+    in_development = set(sampled_indices[fold_size:] if development is None else ())
 
     def join_segments(indices: set[int]) -> list[str]:
         by_document: dict[int, list[str]] = {}
@@ -89,5 +87,6 @@ def find_shared_sentences(ids: Ints, other_ids: Ints) -> Bools:
 
 
 def _iterate_sentence_keys(ids: Ints) -> Iterator[bytes]:
-    data, boundaries = ids.astype(np.int32).tobytes(), np.flatnonzero(ids == BOUNDARY) * np.int32().itemsize
+    data = ids.astype(np.int32).tobytes()
+    boundaries = np.flatnonzero(ids == BOUNDARY) * np.int32().itemsize
     return (data[start:end] for start, end in pairwise(boundaries.tolist()))

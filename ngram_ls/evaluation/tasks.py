@@ -51,8 +51,10 @@ def _inject_typo(word: str, letters: str, rng: random.Random) -> str:
 
     The first letter is unchanged.
     """
-    offset, letter = rng.randrange(1, len(word)), rng.choice(letters)
-    head, tail = word[:offset], word[offset:]
+    offset = rng.randrange(1, len(word))
+    letter = rng.choice(letters)
+    head = word[:offset]
+    tail = word[offset:]
     typos = [head + tail[1:], head + letter + tail, head + letter + tail[1:], head + tail[1:2] + tail[0] + tail[2:]]
     return rng.choice([typo for typo in typos if typo != word])
 
@@ -76,7 +78,8 @@ class TaskMetrics:
         word_count = predicted_count = letter_count = saved_count = 0
         for word, is_top_suggestion in attempts:
             prefix_length = next(filter(is_top_suggestion, range(max(1, len(word) - 1))), None)
-            word_count, letter_count = word_count + 1, letter_count + len(word)
+            word_count = word_count + 1
+            letter_count = letter_count + len(word)
             predicted_count += prefix_length == 0
             saved_count += 0 if prefix_length is None else len(word) - prefix_length - 1
         return cls(
@@ -94,7 +97,8 @@ class TaskEvaluator:
     """Evaluates models that share `vocabulary` on `sample`, whose indices refer to the test `ids`."""
 
     def __init__(self, sample: WordSample, ids: Ints, vocabulary: Vocabulary) -> None:
-        self._sample, self._vocabulary = sample, vocabulary
+        self._sample = sample
+        self._vocabulary = vocabulary
         self._windows = np.lib.stride_tricks.sliding_window_view(
             np.pad(ids, _CONTEXT_LENGTH, constant_values=BOUNDARY), 2 * _CONTEXT_LENGTH + 1
         )
@@ -123,10 +127,8 @@ class TaskEvaluator:
         return partial(self._is_top_suggestion, probabilities, token_index)
 
     def _is_top_suggestion(self, probabilities: Floats, token_index: int, prefix_length: int) -> bool:
-        ids, expected_id = (
-            self._completions[self._sample.words[token_index][:prefix_length]],
-            int(self._windows[token_index, _CONTEXT_LENGTH]),
-        )
+        ids = self._completions[self._sample.words[token_index][:prefix_length]]
+        expected_id = int(self._windows[token_index, _CONTEXT_LENGTH])
         return (
             expected_id in ids
             and probabilities[expected_id] > 0

@@ -51,8 +51,11 @@ def _select_edits(edit_type: EditType, indices: Ints, removed_count: int, word_i
     """Return the edits whose `log_odds` exceed the limit of `edit_type`. `word_ids` has up to two columns."""
     rows = np.flatnonzero(log_odds > MIN_LOG_ODDS + _LOWER_LIMITS.get(edit_type, 0))
     edits = np.zeros(len(rows), EDIT_DTYPE)
-    edits["token_index"], edits["log_odds"] = indices[rows], log_odds[rows]
-    edits["removed_count"], edits["edit_type"], edits["word_ids"] = removed_count, edit_type, NO_WORD
+    edits["token_index"] = indices[rows]
+    edits["log_odds"] = log_odds[rows]
+    edits["removed_count"] = removed_count
+    edits["edit_type"] = edit_type
+    edits["word_ids"] = NO_WORD
     edits["word_ids"][:, : word_ids.shape[1]] = word_ids[rows]
     return edits
 
@@ -60,20 +63,24 @@ def _select_edits(edit_type: EditType, indices: Ints, removed_count: int, word_i
 def _score_replacements(tables: GrammarTables, ids: Ints, predictions: SlotPredictions) -> Array:
     starts = tables.candidate_starts.take(ids)
     counts = tables.candidate_starts.take(ids + 1) - starts
-    rows, token_indices = concatenate_ranges(starts, counts), np.arange(len(ids)).repeat(counts)
-    candidate_ids, priors = tables.candidate_ids.take(rows), tables.candidate_log_priors.take(rows)
+    rows = concatenate_ranges(starts, counts)
+    token_indices = np.arange(len(ids)).repeat(counts)
+    candidate_ids = tables.candidate_ids.take(rows)
+    priors = tables.candidate_log_priors.take(rows)
     contexts = predictions.contexts.take(predictions.slot_rows[:, 1], axis=0)
     distinct_ids, inverse = np.unique(candidate_ids, return_inverse=True)
     log_odds = np.vecdot(tables.get_word_vectors(distinct_ids).take(inverse, axis=0), contexts.repeat(counts, axis=0))
     log_odds += priors - np.vecdot(predictions.word_vectors, contexts).repeat(counts)
     edits = _select_edits(EditType.TYPO, token_indices, 1, candidate_ids[:, None], log_odds)
     is_selected = log_odds > MIN_LOG_ODDS
-    edits["edit_type"], edits["log_prior_odds"] = tables.candidate_types[rows[is_selected]], priors[is_selected]
+    edits["edit_type"] = tables.candidate_types[rows[is_selected]]
+    edits["log_prior_odds"] = priors[is_selected]
     return edits
 
 
 def _score_function_words(tables: GrammarTables, ids: Ints, predictions: SlotPredictions) -> Iterator[Array]:
-    indices, word_ids = np.flatnonzero(ids != BOUNDARY_ID), tables.function_word_ids
+    indices = np.flatnonzero(ids != BOUNDARY_ID)
+    word_ids = tables.function_word_ids
     log_odds = predictions.function_logits[predictions.slot_rows[indices, 0]] + tables.missing_word_log_rates
     inserted_ids = np.tile(word_ids, len(indices))[:, None]
     yield _select_edits(EditType.MISSING_WORD, indices.repeat(len(word_ids)), 0, inserted_ids, log_odds.ravel())
@@ -90,7 +97,8 @@ def _score_compounds(tables: GrammarTables, ids: Ints, predictions: SlotPredicti
         (EditType.SPLIT, 1, -1, tables.compound_rows.take(ids), np.s_[1:]),
     ):
         indices = np.flatnonzero(rows_by_token >= 0)
-        rows, contexts = rows_by_token[indices], predictions.contexts[predictions.slot_rows[indices, token_count]]
+        rows = rows_by_token[indices]
+        contexts = predictions.contexts[predictions.slot_rows[indices, token_count]]
         one_word_logits = np.vecdot(contexts, tables.compound_vectors[rows]) + tables.compound_biases[rows]
         log_odds = sign * one_word_logits + tables.compound_log_rates[rows, 2 - token_count]
         yield _select_edits(edit_type, indices, token_count, tables.compounds[rows, columns], log_odds)

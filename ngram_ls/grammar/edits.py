@@ -29,7 +29,7 @@ NO_WORD = -1
 _TOKEN_SCORES = ("pmi", "log_probability", "gap_odds", "error_odds", "is_unknown")
 _REGIONS = ("before", "previous", "span", "next", "after")
 """A sentence's tokens, split at the token before an edit, the edited ones, and the token after them."""
-FLUENCY_FEATURE_NAMES = (
+LIKELIHOOD_FEATURE_NAMES = (
     *(f"{region}_{score}" for region in (*_REGIONS[1:4], "near", "sentence") for score in _TOKEN_SCORES),
     *(f"{region}_{score}_change" for region in _REGIONS for score in _TOKEN_SCORES[:3]),
     *("start_distance", "end_distance", "log_sentence_length", "is_rescored"),
@@ -45,7 +45,7 @@ EDIT_DTYPE = np.dtype(
         ("log_odds", np.float32),
         # The same out of context, for a replacement of one word; otherwise 0.
         ("log_prior_odds", np.float16),
-        ("fluency_features", np.float16, len(FLUENCY_FEATURE_NAMES)),
+        ("likelihood_features", np.float16, len(LIKELIHOOD_FEATURE_NAMES)),
     ]
 )
 """One scored edit. Unused `word_ids` are NO_WORD."""

@@ -12,14 +12,16 @@ from ngram_ls.bundled import get_bundled_path
 from ngram_ls.grammar.channel import SlotPredictions, score_edits
 from ngram_ls.grammar.edits import EDIT_DTYPE
 from ngram_ls.grammar.encoding import BOUNDARY_ID, normalize_cases
-from ngram_ls.grammar.fluency import extract_fluency_features
+from ngram_ls.grammar.pseudo_likelihood import extract_likelihood_features
 from ngram_ls.grammar.sentence_cache import BUNDLED_MODEL_CACHE, SentenceCache
 from ngram_ls.grammar.tables import GrammarTables
 from ngram_ls.text.symbol_table import SymbolTable
 from ngram_ls.text.tokens import Tokens
 
-GRAPH_FILE, TABLES_FILE = "network.onnx", "tables.bin"
-_MAX_WINDOW_TOKENS, _WINDOW_MARGIN = 128, 24
+GRAPH_FILE = "network.onnx"
+TABLES_FILE = "tables.bin"
+_MAX_WINDOW_TOKENS = 128
+_WINDOW_MARGIN = 24
 _BOUNDARY_ROW = np.array([BOUNDARY_ID, 0], np.int32).tobytes()
 
 
@@ -33,7 +35,8 @@ class GrammarModel:
         # Importing ONNX Runtime takes time and memory that a process which checks no grammar must not pay.
         from ngram_ls.neural.runtime import create_session
 
-        self.tables, self._session = GrammarTables.load(directory / TABLES_FILE), create_session(directory / GRAPH_FILE)
+        self.tables = GrammarTables.load(directory / TABLES_FILE)
+        self._session = create_session(directory / GRAPH_FILE)
         self.scored_sentence_count = 0
         """The number of sentences so far that were not in the cache."""
         self._ids_by_table: WeakKeyDictionary[SymbolTable, GrowableArray] = WeakKeyDictionary()
@@ -77,7 +80,7 @@ class GrammarModel:
         predictions = self.predict_slots(ids, cases)
         edits = score_edits(self.tables, ids, predictions)
         arguments = self.tables, ids, cases, predictions, edits, self.predict_slots
-        edits["fluency_features"] = extract_fluency_features(*arguments)
+        edits["likelihood_features"] = extract_likelihood_features(*arguments)
         boundaries = np.flatnonzero(ids == BOUNDARY_ID)
         first_rows = edits["token_index"].searchsorted(boundaries)
         edits["token_index"] -= (boundaries[:-1] + 1).repeat(np.diff(first_rows))
@@ -86,7 +89,8 @@ class GrammarModel:
 
     def predict_slots(self, ids: Ints, cases: Ints) -> SlotPredictions:
         """Return the network's outputs for `ids`: sentences of two or more tokens, each between two boundaries."""
-        word_vectors, pair_rows = self.tables.get_word_vectors(ids), self.tables.find_pair_rows(ids)
+        word_vectors = self.tables.get_word_vectors(ids)
+        pair_rows = self.tables.find_pair_rows(ids)
         vectors = word_vectors + self.tables.case_embeddings.take(cases, axis=0)
         # Each token starts up to three slots: the gap before it, itself, and itself with the next token.
         is_slot = np.stack((ids != BOUNDARY_ID, ids != BOUNDARY_ID, pair_rows >= 0), axis=1)
@@ -94,7 +98,8 @@ class GrammarModel:
         boundaries = np.flatnonzero(ids == BOUNDARY_ID)
         first_slots = slot_starts.searchsorted(boundaries)
         before = slot_starts - 1 - boundaries[:-1].repeat(np.diff(first_slots))
-        after, outputs = before + 1 + slot_lengths, []
+        after = before + 1 + slot_lengths
+        outputs = []
         swap_ratios = np.full(len(ids), -np.inf, np.float32)
         for (start, end), (first, last) in zip(pairwise(boundaries), pairwise(first_slots), strict=True):
             inputs = {"vectors": vectors[start : end + 1], "before": before[first:last], "after": after[first:last]}

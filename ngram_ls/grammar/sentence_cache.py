@@ -43,11 +43,13 @@ class SentenceCache:
         Within it, missing results are computed in up to `thread_count` threads.
         """
         self._results.update(known_results)
-        self._recorded, self._thread_count = {}, thread_count
+        self._recorded = {}
+        self._thread_count = thread_count
         try:
             yield self._recorded
         finally:
-            self._recorded, self._thread_count = None, 1
+            self._recorded = None
+            self._thread_count = 1
 
     def _score_in_batches(
         self, keys: list[bytes], score_sentences: Callable[[list[bytes]], list[bytes]]

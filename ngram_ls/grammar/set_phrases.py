@@ -41,7 +41,8 @@ class SetPhrases:
 
     def find_matches(self, tokens: Tokens) -> Iterator[tuple[int, SetPhrase]]:
         """Yield the index of the first token of each phrase in `tokens`, and the phrase."""
-        word_ids, words = tokens.table.word_ids, list(map(tokens.table.words.__getitem__, tokens.words.tolist()))
+        word_ids = tokens.table.word_ids
+        words = list(map(tokens.table.words.__getitem__, tokens.words.tolist()))
         wrong_ids = [word_ids[word] for word in self.by_wrong_word if word in word_ids]
         for index in np.flatnonzero(np.isin(tokens.words, wrong_ids)).tolist():
             for phrase in self.by_wrong_word[words[index]]:

@@ -55,7 +55,7 @@ class GrammarTables:
         return read_arrays(path, _KIND, build_tables)
 
     def save(self, path: Path) -> None:
-        arrays = add_prefix("model", {name: each for name, each in vars(self).items() if name != "vocabulary"})
+        arrays = add_prefix("model", {name: value for name, value in vars(self).items() if name != "vocabulary"})
         write_arrays(path, _KIND, arrays | add_prefix("vocabulary", self.vocabulary.to_arrays()), mode=0o644)
 
     def encode_words(self, words: list[str]) -> Ints:

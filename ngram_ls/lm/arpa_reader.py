@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ngram_ls.arrays import Array, Bools, Floats, Ints
+from ngram_ls.byte_split import ByteFields
 from ngram_ls.errors import NgramError
-from ngram_ls.fields import ByteFields
 from ngram_ls.lm.backoff import MAX_LOG_BACKOFF, BackoffModel, RepeatedNgramError
 from ngram_ls.lm.perfect_hash import WordIndex
 from ngram_ls.lm.trie import MAX_READ_ORDER
@@ -29,7 +29,8 @@ _GZIP_MAGIC = b"\x1f\x8b"
 _COUNT_LINE = re.compile(rb"ngram\s+(\d{1,9})\s*=\s*(\d{1,18})")
 _IRSTLM_HEADER = re.compile(rb"([iq]ARPA)(?:\s+\d+)*")
 _HEADING = re.compile(rb"\n[ \t]*\\")
-_START_ID, _NO_ID = -1, -2
+_START_ID = -1
+_NO_ID = -2
 
 
 class _LineError(Exception):
@@ -60,7 +61,9 @@ def read_arpa(path: Path) -> BackoffModel:
 
 class _LineReader:
     def __init__(self, file: BufferedIOBase) -> None:
-        self._file, self._block, self._offset = file, b"", 0
+        self._file = file
+        self._block = b""
+        self._offset = 0
         self.line_number = 0
         """The number of the last line consumed."""
 
@@ -86,7 +89,8 @@ class _LineReader:
                 return
 
     def _consume_lines(self, end: int) -> bytes:
-        lines, self._offset = self._block[self._offset : end], end
+        lines = self._block[self._offset : end]
+        self._offset = end
         self.line_number += lines.count(b"\n")
         return lines
 
@@ -94,7 +98,8 @@ class _LineReader:
         if self._offset < len(self._block):
             return True
         try:
-            block, rest = self._file.read(_BLOCK_BYTES), self._file.readline(_BLOCK_BYTES)
+            block = self._file.read(_BLOCK_BYTES)
+            rest = self._file.readline(_BLOCK_BYTES)
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise _LineError(self.line_number + 1, "the gzip data is damaged or truncated near this line") from error
         if not self.line_number and block.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
@@ -104,7 +109,8 @@ class _LineReader:
         if len(rest) == _BLOCK_BYTES:
             raise _LineError(self.line_number + 1 + block.count(b"\n"), "the line is too long for an ARPA file")
         if block:
-            self._block, self._offset = b"\n" + (block + rest).removesuffix(b"\n") + b"\n", 1
+            self._block = b"\n" + (block + rest).removesuffix(b"\n") + b"\n"
+            self._offset = 1
         return bool(block)
 
 
@@ -146,7 +152,8 @@ def _parse_model(reader: _LineReader) -> BackoffModel:
 def _parse_section(
     reader: _LineReader, level: int, declared_count: int, parse_words: Callable[[ByteFields], Array]
 ) -> _Entries:
-    blocks, entry_count = [_parse_entries(b"", 0, level, parse_words)], 0
+    blocks = [_parse_entries(b"", 0, level, parse_words)]
+    entry_count = 0
     for first_line_number, block in reader.read_section_blocks():
         blocks.append(_parse_entries(block, first_line_number, level, parse_words))
         _raise_at_first(
@@ -229,10 +236,8 @@ def _build_vocabulary(entries: _Entries) -> tuple[Vocabulary, WordIndex, _Entrie
     ids = vocabulary.get_ids(list(words))
     if START in words:
         ids[list(words).index(START)] = _START_ID
-    log_probabilities, log_backoffs = (
-        np.full(len(vocabulary), float(_LOG_OF_MISSING_RESERVED)),
-        np.zeros(len(vocabulary)),
-    )
+    log_probabilities = np.full(len(vocabulary), float(_LOG_OF_MISSING_RESERVED))
+    log_backoffs = np.zeros(len(vocabulary))
     log_probabilities[ids[ids != _START_ID]] = entries.log_probabilities[ids != _START_ID]
     log_backoffs[np.maximum(ids[ids != BOUNDARY], BOUNDARY)] = entries.log_backoffs[ids != BOUNDARY]
     word_index = WordIndex([START.encode(), *encoded_words], np.append(np.int32(_START_ID), ids), _NO_ID)

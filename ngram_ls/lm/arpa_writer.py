@@ -25,7 +25,8 @@ def write_arpa(model: BackoffModel, path: Path) -> None:
 
 
 def _format_blocks(model: BackoffModel) -> Iterator[bytes]:
-    trie, levels = model.trie, range(1, model.trie.order + 1)
+    trie = model.trie
+    levels = range(1, model.trie.order + 1)
     encoded_words = np.array([word.encode() for word in [*model.vocabulary.words, START]], object)
     start_id = len(encoded_words) - 1
     yield b"\\data\\\n"
@@ -41,8 +42,10 @@ def _format_blocks(model: BackoffModel) -> Iterator[bytes]:
                 ngrams[ngrams[:, 0] == BOUNDARY, 0] = start_id
             elif first_node == BOUNDARY:
                 # The file has two entries for BOUNDARY: <s> with its backoff weight, and </s> with its probability.
-                ngrams, logs = np.vstack(([start_id], ngrams)), np.vstack((logs[0], logs))
-                logs[0, 0], logs[1, 1:] = LOG_OF_ZERO, 0
+                ngrams = np.vstack(([start_id], ngrams))
+                logs = np.vstack((logs[0], logs))
+                logs[0, 0] = LOG_OF_ZERO
+                logs[1, 1:] = 0
             yield _format_lines(encoded_words, ngrams, logs)
     yield b"\n\\end\\\n"
 

@@ -131,7 +131,8 @@ def _map_verified_file(path: Path) -> mmap.mmap:
     with path.open("rb") as file:
         if file.read(len(MAGIC)) != MAGIC:
             raise NgramError(f"{path} is not an ngram-ls model file")
-        (expected_checksum,), checksum = _UINT32.unpack(file.read(_UINT32.size)), 0
+        (expected_checksum,) = _UINT32.unpack(file.read(_UINT32.size))
+        checksum = 0
         # Unlike access through the map, read() does not add the pages to the resident set.
         while block := file.read(1 << 18):
             checksum = crc32(block, checksum)

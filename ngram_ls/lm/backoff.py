@@ -25,7 +25,8 @@ _QUANTIZATION_STEP = 1 / 2048
 class RepeatedNgramError(ValueError):
     def __init__(self, level: int, row: int) -> None:
         super().__init__(f"row {row} of the {level}-grams repeats another")
-        self.level, self.row = level, row
+        self.level = level
+        self.row = row
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,9 @@ class BackoffModel:
 
         A context that pruning removed is restored with its backed-off probability.
         """
-        rows, logs, backoffs = list(ngrams), list(log_probabilities), list(log_backoffs)
+        rows = list(ngrams)
+        logs = list(log_probabilities)
+        backoffs = list(log_backoffs)
         keys: list[Ints] = []
         permutations = [rows[0][:, 0].argsort()]
         while (level_index := len(permutations)) < len(rows):
@@ -100,7 +103,8 @@ class BackoffModel:
                 np.rint(logs * self.scale / _QUANTIZATION_STEP).clip(-32767, 32767).astype(np.int16) for logs in levels
             ]
 
-        probabilities, backoffs = quantize_levels(self.log_probabilities), quantize_levels(self.log_backoffs)
+        probabilities = quantize_levels(self.log_probabilities)
+        backoffs = quantize_levels(self.log_backoffs)
         return replace(self, log_probabilities=probabilities, log_backoffs=backoffs, scale=_QUANTIZATION_STEP)
 
     def save(self, path: Path, mode: int = 0o600) -> None:
@@ -155,9 +159,11 @@ class BackoffModel:
     def score_tokens_log(self, ids: Ints, context_length: int = 1) -> tuple[Floats, Ints, Floats]:
         """Return the fields of `score_tokens`, with probabilities and backoffs as logarithms in units of `scale`."""
         logs = self.log_probabilities[0].take(ids[..., context_length:]).astype(np.float64)
-        matched_order, backoff = np.ones(logs.shape, np.int8), np.zeros(logs.shape)
+        matched_order = np.ones(logs.shape, np.int8)
+        backoff = np.zeros(logs.shape)
         for level, (contexts, nodes) in enumerate(self.trie.find_ngram_nodes(ids, context_length), 2):
-            has_context, is_found = contexts != ABSENT, nodes != ABSENT
+            has_context = contexts != ABSENT
+            is_found = nodes != ABSENT
             weights = self.log_backoffs[level - 2].take(contexts[has_context])
             logs[has_context] += weights
             backoff[has_context] += weights

@@ -41,7 +41,8 @@ def fold_case(model: BackoffModel, normalize_word: Callable[[str], str]) -> Back
     for level in range(2, model.trie.order + 1):
         joint = np.maximum(joint, _MIN_PROBABILITY)
         context_weights = joint / sum_by_group(merged_nodes, joint)[merged_nodes]
-        parents, backoffs = model.trie.get_parents(level), model.to_probabilities(model.log_backoffs[level - 2])
+        parents = model.trie.get_parents(level)
+        backoffs = model.to_probabilities(model.log_backoffs[level - 2])
         probabilities = model.to_probabilities(model.log_probabilities[level - 1])
         excess = probabilities - backoffs[parents] * _score_lower_order(model, model.trie.get_ngrams(level))
         merged_backoffs = sum_by_group(merged_nodes, context_weights * backoffs)
@@ -55,9 +56,11 @@ def fold_case(model: BackoffModel, normalize_word: Callable[[str], str]) -> Back
             merged > 0, 0, sum_by_group(merged_nodes, context_weights[parents] * probabilities, len(keys)) - merged
         )
         totals = 1 + sum_by_group(trie.get_parents(level), corrections, len(merged_backoffs))
-        merged, merged_backoffs = (merged + corrections) / totals[trie.get_parents(level)], merged_backoffs / totals
+        merged = (merged + corrections) / totals[trie.get_parents(level)]
+        merged_backoffs = merged_backoffs / totals
         logs = [*result.log_probabilities, _to_log10(merged)], [*result.log_backoffs, _to_log10(merged_backoffs)]
-        result, joint = BackoffModel(vocabulary, trie, *logs), joint[parents] * probabilities
+        result = BackoffModel(vocabulary, trie, *logs)
+        joint = joint[parents] * probabilities
     logs = result.log_probabilities, result.log_backoffs
     return BackoffModel(
         vocabulary,

@@ -10,7 +10,8 @@ from ngram_ls.lm.vocabulary import RESERVED, Vocabulary
 
 _SAMPLE_SIZE = 6000
 _SYMBOL_COUNT = 32
-_WORD_BOUNDARY, _OTHER = 0, 1
+_WORD_BOUNDARY = 0
+_OTHER = 1
 _OTHER_LETTER_COUNT = 40
 """Letters outside the sample's alphabet share one symbol, whose probability is divided by this."""
 _PRIOR_WEIGHT = 8.0
@@ -38,6 +39,8 @@ class CharacterModel:
     def _encode_trigrams(self, words: Sequence[str]) -> Ints:
         letters = np.frombuffer(" ".join(["", "", *words, ""]).encode("utf-32-le"), np.uint32)
         symbols = self._symbol_of_letter.take(letters, mode="clip")
-        first, second, third = symbols[:-2], symbols[1:-1], symbols[2:]
+        first = symbols[:-2]
+        second = symbols[1:-1]
+        third = symbols[2:]
         trigrams: Ints = (first * (second != _WORD_BOUNDARY) * _SYMBOL_COUNT + second) * _SYMBOL_COUNT + third
         return trigrams[: len(trigrams) if words else 0]

@@ -30,10 +30,12 @@ class NgramCounts:
             raise NgramError(f"the order must be from 1 to {MAX_ORDER}, not {order}")
         keys: list[Ints] = []
         suffixes: list[Ints] = []
-        counts, nodes = [count_values(ids[1:], len(vocabulary))], ids
+        counts = [count_values(ids[1:], len(vocabulary))]
+        nodes = ids
         for level in range(2, order + 1):
             # `lower_nodes` has the node of the shorter n-gram that ends at each token; `nodes` gets this level's.
-            lower_nodes, nodes = nodes, np.full(len(ids) * (level < order), ABSENT, np.int32)
+            lower_nodes = nodes
+            nodes = np.full(len(ids) * (level < order), ABSENT, np.int32)
             columns = list(zip(*_count_level(ids, lower_nodes, nodes, level), strict=True))
             # Concatenate and free one column at a time, to limit peak memory.
             del lower_nodes
@@ -69,15 +71,20 @@ def _count_level(ids: Ints, lower_nodes: Ints, nodes: Ints, level: int) -> Itera
         np.arange(1, len(ids), dtype=np.int32) if len(nodes) else lower_nodes[1:],
         has_context,
     )
-    last_key, node_count, token_count = ABSENT, 0, 0
+    last_key = ABSENT
+    node_count = 0
+    token_count = 0
     for keys, payloads in blocks:
         is_first = np.diff(keys, prepend=last_key) != 0
         run_starts = np.flatnonzero(is_first)
         suffixes = payloads.take(run_starts)
         if len(nodes):
-            nodes[payloads], suffixes = is_first.cumsum() + (node_count - 1), lower_nodes.take(suffixes)
+            nodes[payloads] = is_first.cumsum() + (node_count - 1)
+            suffixes = lower_nodes.take(suffixes)
         yield keys.take(run_starts), (run_starts + token_count).astype(np.int32), suffixes.astype(np.int32)
-        last_key, node_count, token_count = keys[-1], node_count + len(run_starts), token_count + len(keys)
+        last_key = keys[-1]
+        node_count = node_count + len(run_starts)
+        token_count = token_count + len(keys)
     yield np.empty(0, np.int64), np.array([token_count], np.int32), np.empty(0, np.int32)
 
 
@@ -87,12 +94,14 @@ def _sort_in_blocks(parents: Ints, words: Ints, payloads: Ints, is_selected: Boo
         int(part.max(initial=0)).bit_length() for part in (parents, words, payloads)
     )
     if parent_bits + word_bits + payload_bits > _MAX_PACKED_BITS:
-        keys, payloads = pack_keys(parents[is_selected], words[is_selected]), payloads[is_selected]
+        keys = pack_keys(parents[is_selected], words[is_selected])
+        payloads = payloads[is_selected]
         order = keys.argsort()
         yield from ((keys.take(order[block]), payloads.take(order[block])) for block in _iterate_blocks(len(order)))
         return
     # With the payload in each key's low bits, `sort` replaces `argsort` in a third of the time.
-    packed, count = np.empty(np.count_nonzero(is_selected), np.int64), 0
+    packed = np.empty(np.count_nonzero(is_selected), np.int64)
+    count = 0
     for block in _iterate_blocks(len(words)):
         values = (parents[block].astype(np.int64) << word_bits | words[block]) << payload_bits | payloads[block]
         values = values[is_selected[block]]

@@ -106,7 +106,8 @@ class KneserNey:
 
     @classmethod
     def from_counts(cls, counts: NgramCounts) -> "KneserNey":
-        trie, adjusted = counts.trie, counts.get_continuation_counts()
+        trie = counts.trie
+        adjusted = counts.get_continuation_counts()
         sums = [
             OverlayArray(sum_by_context(trie.get_parents(level), adjusted[level - 1], trie.count_nodes(level - 1)))
             for level in range(2, trie.order + 1)
@@ -161,13 +162,15 @@ class KneserNey:
         # The tokens whose n-gram's adjusted count falls by one: all of them at the highest order.
         is_decremented = np.ones(len(ids) - 1, np.bool_)
         for level in range(self.trie.order, 0, -1):
-            token_nodes, original = nodes_by_level[level - 1], originals[level - 1]
+            token_nodes = nodes_by_level[level - 1]
+            original = originals[level - 1]
             indices = np.flatnonzero(is_decremented & (token_nodes != ABSENT))
             rows, first_indices, decrements = np.unique(
                 pack_keys(groups[indices], token_nodes[indices]), return_index=True, return_counts=True
             )
             row_groups, nodes = unpack_keys(rows)
-            old_counts, new_counts = original[nodes], original[nodes] - decrements
+            old_counts = original[nodes]
+            new_counts = original[nodes] - decrements
             for level_counts, change in (new_counts, 1), (old_counts, -1):
                 columns = np.minimum(level_counts, counts_of_counts.shape[2] - 1)
                 np.add.at(counts_of_counts[:, level - 1], (row_groups, columns), change)
@@ -177,7 +180,7 @@ class KneserNey:
             contexts, parents = np.unique(
                 pack_keys(row_groups, self.trie.get_parents(level, nodes)), return_inverse=True
             )
-            old_sums, new_sums = (sum_by_context(parents, each, len(contexts)) for each in (old_counts, new_counts))
+            old_sums, new_sums = (sum_by_context(parents, counts, len(contexts)) for counts in (old_counts, new_counts))
             original_sums = self.context_sums[level - 2].original
             replacements = original_sums[unpack_keys(contexts)[1]] + new_sums - old_sums
             sums.insert(0, OverlayArray(original_sums, contexts, replacements))
@@ -212,7 +215,8 @@ class KneserNey:
 
     def score_tokens(self, ids: Ints, context_length: int = 1) -> Scores:
         probability = self._unigram_probabilities.take(ids[..., context_length:])
-        matched_order, backoff = np.ones(probability.shape, np.int8), np.ones(probability.shape)
+        matched_order = np.ones(probability.shape, np.int8)
+        backoff = np.ones(probability.shape)
         for level, (contexts, nodes) in enumerate(self.trie.find_ngram_nodes(ids, context_length), 2):
             counts = self.counts[level - 2].get_rows(nodes)
             total, weight = self._get_total_and_backoff(level, contexts)
@@ -225,7 +229,8 @@ class KneserNey:
         words = range(len(self.vocabulary)) if words is None else words
         probabilities = self._unigram_probabilities[words.start : words.stop].copy()
         for length, context in self.trie.find_contexts(history):
-            level, nodes = length + 1, self.trie.find_successors(length, context, words)
+            level = length + 1
+            nodes = self.trie.find_successors(length, context, words)
             total, weight = self._get_total_and_backoff(level, np.array([context]))
             probabilities *= weight[0]
             discounted = self._discount_counts(

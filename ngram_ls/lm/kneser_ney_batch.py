@@ -17,7 +17,8 @@ class KneserNeyBatch:
     """Group `g` equals `model.subtract_sentences` of the sentences in `ids` whose tokens `ids[1:]` have that group."""
 
     def __init__(self, model: KneserNey, ids: Ints, groups: Ints, group_count: int) -> None:
-        self._model, self._overlays = model, model.compute_overlays(ids, groups, group_count)
+        self._model = model
+        self._overlays = model.compute_overlays(ids, groups, group_count)
         # Indexed by level - 1, group and count.
         self._discounts = np.array(
             [list(map(estimate_discounts, level)) for level in self._overlays.counts_of_counts.swapaxes(0, 1)]
@@ -47,11 +48,13 @@ class KneserNeyBatch:
         counts = self._overlays.word_counts.take_rows(ids[..., context_length:], groups)
         probability = self._discount_counts(1, counts, groups) + self._uniform_counts.take(groups)
         probability /= np.maximum(self.bigram_counts, 1).take(groups)
-        matched_order, backoff = np.ones(probability.shape, np.int8), np.ones(probability.shape)
+        matched_order = np.ones(probability.shape, np.int8)
+        backoff = np.ones(probability.shape)
         for level, (contexts, nodes) in enumerate(self._model.trie.find_ngram_nodes(ids, context_length), 2):
             counts = self._overlays.counts[level - 2].get_rows(nodes, groups)
             sums = self._overlays.context_sums[level - 2].get_rows(contexts, groups)
-            is_unseen, discounts = sums[..., 0] == 0, self._discounts[level - 1]
+            is_unseen = sums[..., 0] == 0
+            discounts = self._discounts[level - 1]
             total = sums[..., 0] + is_unseen
             weight = (
                 sum(sums[..., count] * discounts[:, count].take(groups) for count in (1, 2, 3)) + is_unseen
@@ -67,11 +70,13 @@ class KneserNeyBatch:
 
     def _sum_word_counts(self, is_selected: Bools) -> Ints:
         """Return a row of `sum_by_context` for each group, over the words that `is_selected`."""
-        overlay, group_count = self._overlays.word_counts, len(self._overlays.counts_of_counts)
+        overlay = self._overlays.word_counts
+        group_count = len(self._overlays.counts_of_counts)
         groups, words = unpack_keys(overlay.rows)
-        rows, counts = np.flatnonzero(is_selected.take(words)), overlay.original[is_selected]
+        rows = np.flatnonzero(is_selected.take(words))
+        counts = overlay.original[is_selected]
         old_sums, new_sums = (
-            sum_by_context(groups[rows], each[rows], group_count)
-            for each in (overlay.original.take(words), overlay.replacements)
+            sum_by_context(groups[rows], array[rows], group_count)
+            for array in (overlay.original.take(words), overlay.replacements)
         )
         return sum_by_context(np.zeros(len(counts), np.intp), counts, 1) + new_sums - old_sums

@@ -40,15 +40,24 @@ def update_model(
     stored_counts = [model.word_counts, *(level.original for level in model.counts)]
     old_counts, new_counts = _compute_adjusted_counts(levels, stored_counts)
 
-    splice, word_ids = word_splice, word_splice.find_new_indices(levels[0].positions, levels[0].is_old)
-    nodes, word_counts = word_ids, splice.apply_to(model.word_counts)
+    splice = word_splice
+    word_ids = word_splice.find_new_indices(levels[0].positions, levels[0].is_old)
+    nodes = word_ids
+    word_counts = splice.apply_to(model.word_counts)
     is_kept = ~(levels[0].is_old & np.isin(levels[0].positions, word_splice.deleted_indices))
     word_counts[nodes[is_kept]] = new_counts[0][is_kept]
-    counts_of_counts, trie, counts, sums = model.counts_of_counts.copy(), Trie(len(vocabulary), []), [], []
+    counts_of_counts = model.counts_of_counts.copy()
+    trie = Trie(len(vocabulary), [])
+    counts = []
+    sums = []
     counts_of_counts[0] = count_frequencies(word_counts)
     for index, level in enumerate(levels[1:], 1):
-        old, new, parent_splice, parent_nodes = old_counts[index], new_counts[index], splice, nodes
-        is_parent_kept, is_kept = is_kept, new > 0
+        old = old_counts[index]
+        new = new_counts[index]
+        parent_splice = splice
+        parent_nodes = nodes
+        is_parent_kept = is_kept
+        is_kept = new > 0
         splice = Splice(len(stored_counts[index]), level.positions[~is_kept], level.positions[~level.is_old])
         nodes = splice.find_new_indices(level.positions, level.is_old)
 
@@ -82,17 +91,21 @@ def _list_changed_ngrams(trie: Trie, word_splice: Splice, removed_ids: Ints, add
     union_ids = np.union1d(ids, union.inserted_indices)
     words = union_ids.searchsorted(ids)
     word_positions = union.apply_to(np.arange(trie.word_count), union.insertion_points).take(union_ids)
-    is_word_old, unused = ~np.isin(union_ids, union.inserted_indices), words[:0]
+    is_word_old = ~np.isin(union_ids, union.inserted_indices)
+    unused = words[:0]
     changes = sum_by_group(words, signs, len(union_ids)).astype(np.int64)
     levels = [_Level(word_positions, is_word_old, np.zeros_like(is_word_old), changes, unused, unused, unused)]
     nodes = words
     for order, old_keys in enumerate(trie.keys, 2):
-        below, ends = levels[-1], 1 + np.flatnonzero((nodes[:-1] != ABSENT) & ((ids[:-1] != BOUNDARY) | (order == 2)))
+        below = levels[-1]
+        ends = 1 + np.flatnonzero((nodes[:-1] != ABSENT) & ((ids[:-1] != BOUNDARY) | (order == 2)))
         _, first_indices, inverse = np.unique(
             pack_keys(nodes[ends - 1], words[ends]), return_index=True, return_inverse=True
         )
         first_ends = ends[first_indices]
-        parents, suffixes, last_words = nodes[first_ends - 1], nodes[first_ends], words[first_ends]
+        parents = nodes[first_ends - 1]
+        suffixes = nodes[first_ends]
+        last_words = words[first_ends]
         # The successors of a new context go before all those of the next old one.
         queries = pack_keys(below.positions[parents], word_positions[last_words] * below.is_old[parents])
         positions = old_keys.searchsorted(queries)

@@ -22,7 +22,8 @@ class MergedVocabulary:
 
     def __init__(self, base: Vocabulary, workspace: Vocabulary, base_ids: BaseIds | None = None) -> None:
         """`base_ids` is the precomputed `base.get_ids(workspace.words)`."""
-        self.base, self.workspace = base, workspace
+        self.base = base
+        self.workspace = workspace
         self.workspace_to_merged = (base.get_ids(workspace.words) if base_ids is None else base_ids).astype(np.int32)
         self.workspace_only_ids = np.flatnonzero(self.workspace_to_merged == UNKNOWN)[1:]
         self.workspace_to_merged[self.workspace_only_ids] = len(base) + np.arange(len(self.workspace_only_ids))
@@ -124,10 +125,8 @@ class InterpolatedModel:
         """Return what `score_components` does, given the `workspace` scores of `workspace_ids`, which it modifies."""
         base_ids = self.vocabulary.to_base_ids(ids)
         base = self.base.score_tokens(base_ids, context_length)
-        is_in_base, is_in_workspace = (
-            base_ids[..., context_length:] != UNKNOWN,
-            workspace_ids[..., context_length:] != UNKNOWN,
-        )
+        is_in_base = base_ids[..., context_length:] != UNKNOWN
+        is_in_workspace = workspace_ids[..., context_length:] != UNKNOWN
         base.probability[is_in_workspace & ~is_in_base] = 0
         workspace.probability[is_in_base & ~is_in_workspace] = 0
         return base, workspace

@@ -10,7 +10,7 @@ from random import Random
 import numpy as np
 
 from ngram_ls.arrays import Array, Bools, Ints
-from ngram_ls.fields import ByteFields
+from ngram_ls.byte_split import ByteFields
 
 _EMPTY_SLOT = 0
 
@@ -19,7 +19,8 @@ class PerfectHash:
     def __init__(self, hashes: Array, values: Array) -> None:
         """`hashes` and `values` are uint64, and `hashes` must be uniformly distributed."""
         slot_bits = (len(hashes) * 4 // 3 + 8).bit_length()
-        self._bucket_shift, self._slot_shift = np.uint64(65 - slot_bits), np.uint64(64 - slot_bits)
+        self._bucket_shift = np.uint64(65 - slot_bits)
+        self._slot_shift = np.uint64(64 - slot_bits)
         # Lookups are bound by memory latency, so a bucket is one byte and each value is stored next to its hash.
         self._multipliers = np.frombuffer(Random(0).randbytes(8 * 256), np.uint64) | np.uint64(1)
         self._multiplier_indices = np.zeros(1 << slot_bits - 1, np.uint8)
@@ -49,11 +50,9 @@ class PerfectHash:
 
     def _assign_slots(self, pending: Array) -> None:
         """Store the `pending` hashes. A bucket with a collision removes them all and retries with a new multiplier."""
-        rng, has_collision, stored_hashes = (
-            Random(0),
-            np.zeros(len(self._multiplier_indices), np.bool_),
-            self._slots[:, 0],
-        )
+        rng = Random(0)
+        has_collision = np.zeros(len(self._multiplier_indices), np.bool_)
+        stored_hashes = self._slots[:, 0]
         while len(pending):
             buckets = self._get_buckets(pending)
             self._multiplier_indices[buckets] = np.frombuffer(rng.randbytes(len(buckets)), np.uint8)

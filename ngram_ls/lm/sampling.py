@@ -40,13 +40,15 @@ class SamplingOptions:
         if top_k and top_k < len(word_ids):
             candidates = np.flatnonzero(weights >= np.partition(weights, -top_k)[-top_k])
             kept = candidates[(-weights[candidates]).argsort(kind="stable")[:top_k]]
-            word_ids, weights = word_ids[kept], weights[kept]
+            word_ids = word_ids[kept]
+            weights = weights[kept]
         if self.top_p < 1:
             ranked = np.sort(weights)[::-1]
             count = int(ranked.cumsum().searchsorted((self.top_p - _TOLERANCE) * ranked.sum())) + 1
             is_kept = weights > ranked[count - 1]
             is_kept[np.flatnonzero(weights == ranked[count - 1])[: count - np.count_nonzero(is_kept)]] = True
-            word_ids, weights = word_ids[is_kept], weights[is_kept]
+            word_ids = word_ids[is_kept]
+            weights = weights[is_kept]
         return word_ids, weights / weights.sum()
 
     def sample_token(self, weights: Floats, rng: Random) -> int:

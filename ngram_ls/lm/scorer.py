@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ngram_ls.arrays import Array, Floats, Ints
-from ngram_ls.fields import HASH_MULTIPLIER, ByteFields
+from ngram_ls.byte_split import HASH_MULTIPLIER, ByteFields
 from ngram_ls.lm.backoff import BackoffModel
 from ngram_ls.lm.perfect_hash import PerfectHash, WordIndex
 from ngram_ls.lm.vocabulary import BOUNDARY, RESERVED, START, UNKNOWN
@@ -21,11 +21,13 @@ class HashScorer:
         def to_log10(stored: Array) -> Floats:
             return np.maximum(stored * np.float32(model.scale), np.float32(_LOG_OF_ZERO), dtype=np.float32)
 
-        trie, words = model.trie, [word.encode() for word in [*model.vocabulary.words, START]]
+        trie = model.trie
+        words = [word.encode() for word in [*model.vocabulary.words, START]]
         self._word_index = WordIndex(words, np.append(np.arange(trie.word_count), BOUNDARY), UNKNOWN)
         self._word_hashes = hashes = np.random.default_rng(0).bit_generator.random_raw(trie.word_count)
         backoffs = [*map(to_log10, model.log_backoffs), np.zeros(trie.count_nodes(trie.order), np.float32)]
-        self._log_probabilities, self._log_backoffs = to_log10(model.log_probabilities[0]), backoffs[0]
+        self._log_probabilities = to_log10(model.log_probabilities[0])
+        self._log_backoffs = backoffs[0]
         self._levels = []
         for level in range(2, trie.order + 1):
             hashes = hashes.take(trie.get_parents(level)) * HASH_MULTIPLIER + self._word_hashes.take(
@@ -44,7 +46,8 @@ class HashScorer:
 
     def score_tokens_log(self, ids: Ints) -> tuple[Floats, Ints]:
         """Return the base-10 log probability and the matched order of each of `ids[1:]`."""
-        logs, matched_order = np.empty(len(ids) - 1, np.float32), np.empty(len(ids) - 1, np.int8)
+        logs = np.empty(len(ids) - 1, np.float32)
+        matched_order = np.empty(len(ids) - 1, np.int8)
         for start in range(0, len(logs), _BLOCK_SIZE):
             context = min(start, len(self._levels))
             block_logs, block_orders = self._score_block(ids[start - context : start + _BLOCK_SIZE + 1].astype(np.intp))
@@ -54,7 +57,8 @@ class HashScorer:
         return logs, matched_order
 
     def _score_block(self, ids: Ints) -> tuple[Floats, Ints]:
-        logs, matched_order = self._log_probabilities.take(ids), np.ones(len(ids), np.int8)
+        logs = self._log_probabilities.take(ids)
+        matched_order = np.ones(len(ids), np.int8)
         word_hashes = hashes = self._word_hashes.take(ids)
         log_backoffs = self._log_backoffs.take(ids)
         for context_length, level in enumerate(self._levels, 1):

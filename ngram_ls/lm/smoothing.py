@@ -199,26 +199,25 @@ def find_complete_contexts(counts: NgramCounts, length: int) -> Bools:
 
 def smooth_counts(counts: NgramCounts, name: str = DEFAULT_METHOD, constants: Sequence[float] = ()) -> BackoffModel:
     """Return the model that the method `name`, with `constants`, estimates from `counts`."""
-    method, trie = get_method(name), counts.trie
+    method = get_method(name)
+    trie = counts.trie
     lower_probabilities: Floats = np.array([1 / trie.word_count])
-    log_probabilities, log_backoffs = [], []
+    log_probabilities = []
+    log_backoffs = []
     for length, ngram_counts in enumerate(
         counts.get_continuation_counts() if method.uses_continuation_counts else counts.counts, 1
     ):
-        is_complete, counts_of_counts = (
-            find_complete_contexts(counts, length),
-            count_frequencies(ngram_counts, _KATZ_THRESHOLD + 2),
-        )
+        is_complete = find_complete_contexts(counts, length)
+        counts_of_counts = count_frequencies(ngram_counts, _KATZ_THRESHOLD + 2)
         suffixes = counts.suffixes[length - 2] if length > 1 else np.zeros(len(ngram_counts), np.int32)
         probabilities: Floats = np.empty(len(ngram_counts), np.float64 if length < trie.order else np.float32)
         backoffs = np.empty(len(is_complete), np.float32)
         for contexts, nodes in _iterate_blocks(trie, length):
-            parents, lower_order = (
-                trie.get_parents(length, nodes) - contexts.start,
-                lower_probabilities.take(suffixes[nodes]),
-            )
+            parents = trie.get_parents(length, nodes) - contexts.start
+            lower_order = lower_probabilities.take(suffixes[nodes])
             totals = sum_by_group(parents, ngram_counts[nodes], contexts.stop - contexts.start)
-            by_ngram, by_context = (ngram_counts[nodes], parents, lower_order), (totals, is_complete[contexts])
+            by_ngram = (ngram_counts[nodes], parents, lower_order)
+            by_context = (totals, is_complete[contexts])
             level = Level(length, trie.order, trie.word_count, counts_of_counts, *by_ngram, *by_context)
             probabilities[nodes], backoffs[contexts] = method.estimate(level, *constants)
         with np.errstate(divide="ignore"):

@@ -56,6 +56,7 @@ class Splice:
         deleted = self.deleted_indices
         edges = np.unique(np.concatenate(([0, self.old_length], deleted, deleted + 1, self.insertion_points)))
         is_kept = ~np.isin(edges[:-1], deleted)
-        starts, ends = edges[:-1][is_kept], edges[1:][is_kept]
+        starts = edges[:-1][is_kept]
+        ends = edges[1:][is_kept]
         new_starts = starts - deleted.searchsorted(starts) + self.insertion_points.searchsorted(starts, side="right")
         return list(zip(starts.tolist(), ends.tolist(), new_starts.tolist(), strict=True))

@@ -76,7 +76,8 @@ class Trie:
 
     def find_children(self, level: int, parents: Ints, words: Ints) -> Ints:
         """Return the node at `level` for each of `parents` and `words`, or ABSENT. Either input may be ABSENT."""
-        keys, queries = self.keys[level - 2], pack_keys(parents, words).ravel()
+        keys = self.keys[level - 2]
+        queries = pack_keys(parents, words).ravel()
         nodes = np.full(len(queries), ABSENT)
         query_indices = np.flatnonzero(queries >= 0)
         if len(query_indices) > _MIN_QUERIES_TO_SORT:
@@ -90,7 +91,8 @@ class Trie:
 
     def find_ngram_nodes(self, ids: Ints, context_length: int = 0) -> list[tuple[Ints, Ints]]:
         """Return, for each level from 2, the context node and n-gram node at each of `ids[..., context_length:]`."""
-        levels, nodes = [], ids
+        levels = []
+        nodes = ids
         for level in range(2, self.order + 1):
             contexts = np.full(ids.shape, ABSENT)
             contexts[..., 1:] = nodes[..., :-1]
@@ -116,5 +118,6 @@ class Trie:
 
     def find_successors(self, level: int, node: int, words: range) -> slice:
         """Return the nodes at `level + 1` that extend `node` by an id in `words`."""
-        keys, parent = self.keys[level - 1], node << _WORD_BITS
+        keys = self.keys[level - 1]
+        parent = node << _WORD_BITS
         return slice(int(keys.searchsorted(parent | words.start)), int(keys.searchsorted(parent | words.stop)))

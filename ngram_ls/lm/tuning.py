@@ -11,7 +11,8 @@ from ngram_ls.lm.smoothing import Level, find_complete_contexts, get_method
 from ngram_ls.lm.trie import ABSENT
 
 _MAX_SAMPLE_SIZE = 20_000
-_INITIAL_STEP, _MIN_STEP = 2.0, 0.02
+_INITIAL_STEP = 2.0
+_MIN_STEP = 0.02
 _SEARCH_RADIUS = 14
 """The bound on each coordinate, in natural logarithms."""
 
@@ -24,7 +25,8 @@ def tune_constants(counts: NgramCounts, name: str, development: Ints) -> list[fl
     method = get_method(name)
     if not method.constant_name:
         return []
-    are_weights, levels = method.constant_name == "lambdas", _sample_levels(counts, development)
+    are_weights = method.constant_name == "lambdas"
+    levels = _sample_levels(counts, development)
 
     def to_constants(point: Floats) -> list[float]:
         return [float(value) for value in (1 / (1 + np.exp(-point)) if are_weights else np.exp(point))]
@@ -38,7 +40,8 @@ def tune_constants(counts: NgramCounts, name: str, development: Ints) -> list[fl
         return float(np.log(probabilities).sum())
 
     point: Floats = np.zeros(counts.trie.order if are_weights else 1)
-    best, step = compute_log_likelihood(point), _INITIAL_STEP
+    best = compute_log_likelihood(point)
+    step = _INITIAL_STEP
     while step >= _MIN_STEP:
         previous_best = best
         for move in np.vstack((np.eye(len(point)), -np.eye(len(point)))) * step:
@@ -46,7 +49,8 @@ def tune_constants(counts: NgramCounts, name: str, development: Ints) -> list[fl
                 abs(point + move).max() <= _SEARCH_RADIUS
                 and (candidate := compute_log_likelihood(point + move)) > best + 1e-6
             ):
-                point, best = point + move, candidate
+                point = point + move
+                best = candidate
         step /= 2 if best > previous_best else 4
     return to_constants(point)
 
@@ -58,7 +62,8 @@ def _sample_levels(counts: NgramCounts, ids: Ints) -> list[Level]:
     uniform = np.full(len(ids[1:][sample]), 1 / trie.word_count)
     levels = []
     for length, (contexts, nodes) in enumerate([(np.zeros_like(ids[1:]), ids[1:]), *trie.find_ngram_nodes(ids, 1)], 1):
-        ngram_counts, is_complete = counts.counts[length - 1], find_complete_contexts(counts, length)
+        ngram_counts = counts.counts[length - 1]
+        is_complete = find_complete_contexts(counts, length)
         totals = sum_by_group(trie.get_parents(length), ngram_counts, len(is_complete))
         by_ngram = _gather_values(ngram_counts, nodes[sample]), np.arange(len(uniform)), uniform
         by_context = _gather_values(totals, contexts[sample]), _gather_values(is_complete, contexts[sample])

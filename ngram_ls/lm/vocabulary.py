@@ -88,13 +88,15 @@ class Vocabulary:
         return self.get_words(np.arange(len(self)))
 
     def find_prefix_range(self, prefix: str) -> range:
-        keys, restore_key = self._key_of_id.data, self._trie.restore_key
+        keys = self._key_of_id.data
+        restore_key = self._trie.restore_key
         first = bisect_left(keys, prefix, len(RESERVED), key=restore_key)
         return range(first, bisect_left(keys, prefix + _LAST_CHARACTER, first, key=restore_key))
 
     def find_non_word_ids(self) -> Ints:
         """Return the reserved ids and those of tokens that do not start with a letter."""
-        non_word_ids, word_id = [*range(len(RESERVED))], len(RESERVED)
+        non_word_ids = [*range(len(RESERVED))]
+        word_id = len(RESERVED)
         while word_id < len(self):
             initial = self.get_word(word_id)[0]
             ids = self.find_prefix_range(initial)

@@ -66,14 +66,17 @@ class NeuralClient:
         idle_timeout: float = IDLE_TIMEOUT_SECONDS,
         is_blocking: bool = False,
     ) -> None:
-        self.model_directory, self.is_blocking = model_directory, is_blocking
+        self.model_directory = model_directory
+        self.is_blocking = is_blocking
         self.failure_reason: str | None = None
-        self._report_failure, self._idle_timeout = report_failure, idle_timeout
+        self._report_failure = report_failure
+        self._idle_timeout = idle_timeout
         self._lock = threading.RLock()
         self._worker: _WorkerProcess | None = None
         self._tokenizer: Tokenizer | None = None
         self._install_stamp: int | None = None
-        self._failure_count, self._restart_time = 0, 0.0
+        self._failure_count = 0
+        self._restart_time = 0.0
         self._request_ids = itertools.count()
         self._futures: dict[int, Future[float | None]] = {}
         self._last_prediction: tuple[str, str, bool] | None = None
@@ -90,7 +93,10 @@ class NeuralClient:
                 self.stop_worker()
                 self._comparisons.clear()
                 self._tokenizer = None
-                self._install_stamp, self.failure_reason, self._failure_count, self._restart_time = stamp, None, 0, 0.0
+                self._install_stamp = stamp
+                self.failure_reason = None
+                self._failure_count = 0
+                self._restart_time = 0.0
             if stamp is None:
                 return "not-installed"
             if self._worker:
@@ -189,7 +195,8 @@ class NeuralClient:
     def _record_failure(self, reason: str, is_permanent: bool = False) -> None:
         with self._lock:
             delay = float("inf") if is_permanent else RESTART_DELAY_SECONDS * 2**self._failure_count
-            self._restart_time, self.failure_reason = time.monotonic() + delay, reason
+            self._restart_time = time.monotonic() + delay
+            self.failure_reason = reason
             self._failure_count += 1
             if self._failure_count == 1:
                 self._report_failure(f"{reason}. The n-gram model continues alone.")
@@ -241,7 +248,8 @@ class NeuralClient:
         from ngram_ls.neural.word_scores import WordScores
 
         tokenizer = self._tokenizer = self._tokenizer or Tokenizer(self.model_directory / installation.TOKENIZER_FILE)
-        worker.is_ready, self.failure_reason = True, None
+        worker.is_ready = True
+        self.failure_reason = None
         for reply in replies:
             with self._lock:
                 if worker is not self._worker:

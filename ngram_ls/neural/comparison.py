@@ -12,7 +12,8 @@ MAX_SCORED_TOKENS = 32
 
 class TextComparer:
     def __init__(self, transformer: Transformer, tokenizer: Tokenizer) -> None:
-        self._transformer, self._tokenizer = transformer, tokenizer
+        self._transformer = transformer
+        self._tokenizer = tokenizer
         self._cache = KeyValueCache(transformer.config, 1 + MAX_CONTEXT_TOKENS + MAX_SCORED_TOKENS)
 
     def compute_log_likelihood_ratio(self, original: str, corrected: str) -> float:

@@ -44,7 +44,8 @@ class _Match:
 
 class ContextCache:
     def __init__(self, transformer: Transformer, limits: ContextLimits) -> None:
-        self._transformer, self._limits = transformer, limits
+        self._transformer = transformer
+        self._limits = limits
         capacity = 1 + limits.max_context + limits.tree_slots
         self._caches = [KeyValueCache(transformer.config, capacity) for _ in range(2)]
 
@@ -53,7 +54,8 @@ class ContextCache:
 
         With `allow_short`, the work is bounded by `max_pending` tokens, and the cache may hold few of `token_ids`.
         """
-        limits, length = self._limits, len(token_ids)
+        limits = self._limits
+        length = len(token_ids)
         matches = [match for cache in self._caches if (match := _select_longest(_find_matches(cache, token_ids)))]
         if allow_short:
             usable = [match for match in matches if length - match.end <= limits.max_pending]
@@ -92,7 +94,8 @@ class ContextCache:
         return is_long and length - match.end <= self._limits.long_context
 
     def _append_tokens(self, match: _Match, new_ids: list[int], row_count: int) -> LogProbabilities:
-        cache, limits = match.cache, self._limits
+        cache = match.cache
+        limits = self._limits
         cache.truncate_tokens(match.end - match.start)
         if (excess := len(cache.token_ids) + len(new_ids) - limits.max_context) > 0:
             cache.evict_oldest(excess + limits.eviction)

@@ -49,7 +49,8 @@ class _GraphBuilder:
     """Each `_add_` method returns the name of the tensor that it adds."""
 
     def __init__(self, config: ModelConfig, read_weights: Callable[[str], _Weights]) -> None:
-        self._config, self._read_weights = config, read_weights
+        self._config = config
+        self._read_weights = read_weights
         opsets = [helper.make_opsetid("", _OPSET_VERSION), helper.make_opsetid(_CONTRIB, 1)]
         self._model = helper.make_model(onnx.GraphProto(name="llama"), opset_imports=opsets, ir_version=_IR_VERSION)
         self._graph = self._model.graph
@@ -81,7 +82,8 @@ class _GraphBuilder:
         return self._model
 
     def _add_attention(self, hidden: str, layer_index: int, rotary_tables: list[str]) -> str:
-        config, layer = self._config, f"layers.{layer_index}"
+        config = self._config
+        layer = f"layers.{layer_index}"
         cache_shape: list[int | str] = [1, config.num_key_value_heads, "capacity", config.head_size]
         past = [
             self._add_input(f"past_{kind}.{layer_index}", TensorProto.FLOAT, cache_shape) for kind in ("key", "value")

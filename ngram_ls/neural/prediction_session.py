@@ -27,13 +27,17 @@ _CHAIN_TOKEN = re.compile(r"[ ']?[^\W\d_]+|[,-]")
 
 class _Tree:
     def __init__(self, context: str, token_ids: list[int], cache: KeyValueCache, root: LogProbabilities) -> None:
-        self.context, self.token_ids, self.cache, self.root = context, token_ids, cache, root
+        self.context = context
+        self.token_ids = token_ids
+        self.cache = cache
+        self.root = root
         self.nodes: dict[TokenPath, TreeNode] = {}
 
 
 class PredictionSession:
     def __init__(self, transformer: Transformer, tokenizer: Tokenizer, limits: ContextLimits | None = None) -> None:
-        self._transformer, self._tokenizer = transformer, tokenizer
+        self._transformer = transformer
+        self._tokenizer = tokenizer
         self._context_cache = ContextCache(transformer, limits or ContextLimits())
         self._tree: _Tree | None = None
 
@@ -46,16 +50,17 @@ class PredictionSession:
         context = context.removesuffix(" ")  # A space is part of the token after it.
         if self._tree and self._tree.context == context and (allow_short or not self.has_short_context):
             return None
-        self._tree, token_ids = None, self._tokenizer.encode_text(context)
+        self._tree = None
+        token_ids = self._tokenizer.encode_text(context)
         self._tree = _Tree(context, token_ids, *self._context_cache.read_context(token_ids, allow_short))
         return Scores(context, _pack_distribution(self._tree.root), {})
 
     def extend_context(self) -> bool:
         """Read one chunk of a longer context. Return True if that was the last, and `set_context` is due again."""
         assert self._tree
-        if has_caught_up := self._context_cache.extend_spare_cache(self._tree.cache, self._tree.token_ids):
+        if is_complete := self._context_cache.extend_spare_cache(self._tree.cache, self._tree.token_ids):
             self._tree = None
-        return has_caught_up
+        return is_complete
 
     def expand_tree(self, separator: str, prefix: str, speculate: bool = False) -> Iterator[list[Scores]]:
         """Yield the results of each pass over the likeliest continuations of `separator + prefix`.
@@ -79,7 +84,8 @@ class PredictionSession:
             tree.nodes.update(nodes)
             results = [Scores(tree.context, None, nodes)]
             if typed_path:
-                depth, root = len(typed_path), rows.get(typed_path)
+                depth = len(typed_path)
+                root = rows.get(typed_path)
                 subtree = {path[depth:]: node for path, node in tree.nodes.items() if path[:depth] == typed_path}
                 packed_root = None if root is None else _pack_distribution(root)
                 results.append(Scores(tree.context + separator + prefix, packed_root, subtree))
@@ -100,7 +106,8 @@ class PredictionSession:
         for path in starts:
             log_probability = 0.0
             while node := tree.nodes.get(path):
-                path, log_probability = (*path, node.best_token_id), log_probability + node.best_log_probability
+                path = (*path, node.best_token_id)
+                log_probability = log_probability + node.best_log_probability
                 is_likely = log_probability >= math.log(MIN_CHAIN_PROBABILITY) and len(path) <= MAX_CHAIN_LENGTH
                 if not is_likely or not _CHAIN_TOKEN.fullmatch(self._tokenizer.token_texts[path[-1]]):
                     break

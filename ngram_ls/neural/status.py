@@ -31,5 +31,6 @@ def get_neural_status(client: NeuralClient, is_enabled: bool, verify: bool = Fal
         try:
             installation.verify_installation(client.model_directory)
         except NgramError as error:
-            state, reason = "failed", str(error)
+            state = "failed"
+            reason = str(error)
     return NeuralStatus(state, _DESCRIPTIONS[state].format(reason=reason))

@@ -29,7 +29,8 @@ class KeyValueCache:
         self.paths: list[TokenPath] = []
         """The nodes of the tree that follows `token_ids`, parents first."""
         shape = config.num_hidden_layers, 1, config.num_key_value_heads, capacity, config.head_size
-        self.keys, self.values = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
+        self.keys = np.zeros(shape, np.float32)
+        self.values = np.zeros(shape, np.float32)
         self._rotary_frequencies = config.rotary_frequencies
 
     @property
@@ -50,7 +51,8 @@ class KeyValueCache:
         del self.token_ids[:token_count]
         target, source = (slice(start, start + len(self.token_ids)) for start in (1, 1 + token_count))
         angles = -token_count * self._rotary_frequencies
-        cosines, sines = np.cos(angles, dtype=np.float32), np.sin(angles, dtype=np.float32)
+        cosines = np.cos(angles, dtype=np.float32)
+        sines = np.sin(angles, dtype=np.float32)
         for keys, values in zip(self.keys, self.values, strict=True):
             first, second = np.split(keys[:, :, source], 2, axis=-1)
             keys[:, :, target] = np.concatenate(

@@ -88,12 +88,14 @@ class WordScores:
         if not (node := self.nodes.get(path)):
             return None
         steps: list[PhraseStep] = []
-        text, log_probability = "", -node.end_log_probability
+        text = ""
+        log_probability = -node.end_log_probability
         while next_node := self.nodes.get(path := (*path, node.best_token_id)):
             text += self.tokenizer.token_texts[path[-1]]
             log_probability += node.best_log_probability
             node = next_node
             if node.best_token_id not in node.word_log_probabilities and (match := _PHRASE_STEP.fullmatch(text)):
                 steps.append(PhraseStep(match[1], match[2], math.exp(log_probability + node.end_log_probability)))
-                text, log_probability = "", -node.end_log_probability
+                text = ""
+                log_probability = -node.end_log_probability
         return steps

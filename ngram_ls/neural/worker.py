@@ -33,8 +33,10 @@ def load_model(model_directory: Path) -> tuple[Transformer, Tokenizer]:
 
 class Scheduler:
     def __init__(self, transformer: Transformer, tokenizer: Tokenizer, send: Callable[[Reply], None]) -> None:
-        self._transformer, self._send = transformer, send
-        self._session, self._comparer = PredictionSession(transformer, tokenizer), TextComparer(transformer, tokenizer)
+        self._transformer = transformer
+        self._send = send
+        self._session = PredictionSession(transformer, tokenizer)
+        self._comparer = TextComparer(transformer, tokenizer)
         self._condition = threading.Condition()
         self._pending_prediction: PredictionRequest | None = None
         self._last_prediction: PredictionRequest | None = None
@@ -61,8 +63,10 @@ class Scheduler:
             self._condition.wait_for(
                 lambda: self._pending_prediction or self._session.has_short_context or self._comparisons
             )
-            request, self._pending_prediction = self._pending_prediction, None
-            superseded_ids, self._superseded_ids = self._superseded_ids, []
+            request = self._pending_prediction
+            self._pending_prediction = None
+            superseded_ids = self._superseded_ids
+            self._superseded_ids = []
         for request_id in superseded_ids:
             if request_id is not None:
                 self._send(messages.Result(request_id))
@@ -77,7 +81,8 @@ class Scheduler:
                     self._pending_prediction = self._pending_prediction or self._last_prediction
 
     def _run_prediction(self, request: PredictionRequest) -> None:
-        self._last_prediction, is_background = request, request.request_id is None
+        self._last_prediction = request
+        is_background = request.request_id is None
         if scores := self._session.set_context(request.context, allow_short=is_background):
             self._send(scores)
         separator = " " if request.context.endswith(" ") else ""

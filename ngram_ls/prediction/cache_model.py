@@ -11,14 +11,17 @@ from ngram_ls.prediction.document_context import WINDOW_RADIUS, DocumentContext
 from ngram_ls.text.symbol_table import LetterCase, TokenType
 
 _DISTANCES = np.arange(WINDOW_RADIUS + 1)
-_FAST_DECAY, _SLOW_DECAY = np.exp(-_DISTANCES / 60), 1 / (1 + _DISTANCES / 300)
-_FAST_DECAY_RADIUS, _SLOW_DECAY_RADIUS = 300, 2000
+_FAST_DECAY = np.exp(-_DISTANCES / 60)
+_SLOW_DECAY = 1 / (1 + _DISTANCES / 300)
+_FAST_DECAY_RADIUS = 300
+_SLOW_DECAY_RADIUS = 2000
 _MAX_SKIP_GRAM_COUNT = 300
 _MIN_CLASS_SIMILARITY = 0.05
 _TOPIC_QUERY_LENGTH = 300
 _MAX_QUERY_TERM_POSITIONS = 24
 _MAX_QUERY_TERM_PROBABILITY = 1 / 1500
-_BLOCK_BITS, _TOPIC_BLOCK_COUNT = 9, 12
+_BLOCK_BITS = 9
+_TOPIC_BLOCK_COUNT = 12
 _BLOCK_OFFSETS = np.arange(1 << _BLOCK_BITS)
 
 
@@ -94,7 +97,8 @@ class CacheModel:
 
 def _count_document_words(context: PredictionContext) -> _Components:
     document = context.document
-    ids, form_counts = document.ids, document.used_form_counts.astype(np.float64)
+    ids = document.ids
+    form_counts = document.used_form_counts.astype(np.float64)
     skip_positions = np.flatnonzero(ids[:-2] == document.history[-2]) + 2
     skip_positions = skip_positions[skip_positions != document.cursor_index]
     skip_weights = _SLOW_DECAY.take(abs(skip_positions - document.cursor_index))
@@ -135,12 +139,16 @@ def _count_class_successors(context: PredictionContext, text: WeightedCounts) ->
 
 def _count_successors(context: PredictionContext) -> _Components:
     """Return the components that count the token after each match of a suffix of the history."""
-    document, corpus = context.document, context.corpus
+    document = context.document
+    corpus = context.corpus
     positions, lengths = document.find_matches(document.history)
-    ids, weights = document.ids.take(positions + 1), _SLOW_DECAY.take(abs(positions + 1 - document.cursor_index))
-    is_trigram, is_long = lengths >= 2, lengths >= 3
+    ids = document.ids.take(positions + 1)
+    weights = _SLOW_DECAY.take(abs(positions + 1 - document.cursor_index))
+    is_trigram = lengths >= 2
+    is_long = lengths >= 3
     corpus_positions, corpus_lengths = corpus.find_matches(document.history)
-    corpus_ids, is_corpus_long = corpus.sequence.get_ids(corpus_positions + 1), corpus_lengths >= 3
+    corpus_ids = corpus.sequence.get_ids(corpus_positions + 1)
+    is_corpus_long = corpus_lengths >= 3
     skip_ids = corpus.sequence.get_ids(corpus.sample_positions(document.history[-2:-1], _MAX_SKIP_GRAM_COUNT)[0] + 2)
 
     all_ids = np.concatenate((ids, corpus_ids))
@@ -162,7 +170,8 @@ def _count_successors(context: PredictionContext) -> _Components:
 
 def _count_topic_words(context: PredictionContext) -> _Components:
     """Return the components from the corpus blocks that rank highest, by TF-IDF, for the rare recent words."""
-    document, corpus = context.document, context.corpus
+    document = context.document
+    corpus = context.corpus
     corpus_size = len(corpus.sequence.form_ids) - len(corpus.held_out_positions)
     query = document.ids[max(0, document.cursor_index - _TOPIC_QUERY_LENGTH) : document.cursor_index]
     terms, distances = np.unique(query[::-1], return_index=True)
@@ -170,7 +179,9 @@ def _count_topic_words(context: PredictionContext) -> _Components:
     is_rare = context.base_statistics.unigrams.take(terms, mode="clip") < _MAX_QUERY_TERM_PROBABILITY
     is_rare |= terms >= len(context.vocabulary.base)
     is_rare &= (counts > 0) & (counts <= 20 + corpus_size * _MAX_QUERY_TERM_PROBABILITY)
-    terms, distances, counts = terms[is_rare], distances[is_rare], counts[is_rare]
+    terms = terms[is_rare]
+    distances = distances[is_rare]
+    counts = counts[is_rare]
 
     positions, term_indices = corpus.sample_positions(terms, _MAX_QUERY_TERM_POSITIONS)
     idf = np.log1p(corpus_size / len(_BLOCK_OFFSETS) / counts) / np.sqrt(

@@ -26,15 +26,15 @@ class FeatureExtractor:
     """The constructor computes what is independent of the prefix."""
 
     def __init__(self, first_pass: FirstPassModel) -> None:
-        self._first_pass, self._context = first_pass, first_pass.context
-        document, base = self._context.document, self._context.base_statistics
+        self._first_pass = first_pass
+        self._context = first_pass.context
+        document = self._context.document
+        base = self._context.base_statistics
         self._next_id = document.ids[document.cursor_index + 1 : document.cursor_index + 2]
         self._has_next_token = bool(document.types[document.cursor_index + 1] != TokenType.BOUNDARY)
         second_last_class, self._last_class, unknown_class = base.get_classes(np.append(document.history[-2:], UNKNOWN))
-        all_classes, first_classes = (
-            np.arange(len(base.class_unigrams)),
-            np.array([[second_last_class], [unknown_class]]),
-        )
+        all_classes = np.arange(len(base.class_unigrams))
+        first_classes = np.array([[second_last_class], [unknown_class]])
         self._trigram_lifts, self._bigram_lifts = base.get_class_lift(first_classes, self._last_class, all_classes)
         ids = first_pass.likely_ids
         self._class_probabilities = np.bincount(
@@ -44,11 +44,9 @@ class FeatureExtractor:
 
     def extract_list_features(self, nbest: NBestList) -> FeatureArray:
         """Return the features that all words of `nbest` share: those of the context and of the prefix."""
-        prefix, prefix_length, is_title_cased = (
-            nbest.prefix,
-            len(normalize_word(nbest.prefix)),
-            self._context.is_title_cased,
-        )
+        prefix = nbest.prefix
+        prefix_length = len(normalize_word(nbest.prefix))
+        is_title_cased = self._context.is_title_cased
         features = self._first_pass.context_features | {
             "has_next_token": self._has_next_token,
             "previous_is_title_cased": is_title_cased[0],
@@ -67,12 +65,19 @@ class FeatureExtractor:
 
     def extract_word_features(self, nbest: NBestList) -> FeatureArray:
         """Return a row for each word of `nbest`. Each value is the logarithm of a smoothed count or probability."""
-        first_pass, context, ids = self._first_pass, self._context, nbest.ids
-        base, corpus = context.base_statistics, context.corpus
-        base_ids, workspace_ids = context.vocabulary.to_base_ids(ids), context.mixture.to_workspace_ids(ids)
-        is_in_base, is_in_workspace = base_ids != UNKNOWN, workspace_ids != UNKNOWN
-        canonical_ids, classes = base.canonical_ids.take(base_ids), base.get_classes(ids)
-        probabilities, class_unigrams = first_pass.probabilities.take(ids), base.class_unigrams.take(classes)
+        first_pass = self._first_pass
+        context = self._context
+        ids = nbest.ids
+        base = context.base_statistics
+        corpus = context.corpus
+        base_ids = context.vocabulary.to_base_ids(ids)
+        workspace_ids = context.mixture.to_workspace_ids(ids)
+        is_in_base = base_ids != UNKNOWN
+        is_in_workspace = workspace_ids != UNKNOWN
+        canonical_ids = base.canonical_ids.take(base_ids)
+        classes = base.get_classes(ids)
+        probabilities = first_pass.probabilities.take(ids)
+        class_unigrams = base.class_unigrams.take(classes)
         same_class_probabilities = np.maximum(self._class_probabilities.take(classes) - probabilities, 0)
         lengths = np.array(list(map(len, nbest.words)))
         base_lift, workspace_lift, class_lift = self._get_next_token_lifts(canonical_ids, workspace_ids, classes)
@@ -106,16 +111,19 @@ class FeatureExtractor:
         """Return P(next token | previous token, word) / P(next token) under the base, workspace and class models."""
         if not self._has_next_token:
             return [np.ones(len(classes))] * 3
-        context, base, mixture, lifts = self._context, self._context.base_statistics, self._context.mixture, []
-        base_next, workspace_next = (
-            base.canonical_ids.take(self._next_id, mode="clip"),
-            mixture.to_workspace_ids(self._next_id),
-        )
+        context = self._context
+        base = self._context.base_statistics
+        mixture = self._context.mixture
+        lifts = []
+        base_next = base.canonical_ids.take(self._next_id, mode="clip")
+        workspace_next = mixture.to_workspace_ids(self._next_id)
         for model, unigrams, history, word_ids, next_id in (
             (mixture.base, base.unigrams, context.base_history, base_ids, base_next),
             (mixture.workspace, context.corpus.unigrams, context.workspace_history, workspace_ids, workspace_next),
         ):
             trigrams = np.empty((len(classes), 3), np.intp)
-            trigrams[:, 0], trigrams[:, 1], trigrams[:, 2] = history[-1], word_ids, next_id
+            trigrams[:, 0] = history[-1]
+            trigrams[:, 1] = word_ids
+            trigrams[:, 2] = next_id
             lifts.append(model.score_tokens(trigrams, 2).probability[:, 0] / (unigrams[next_id] + 1e-30) + 1e-3)
         return [*lifts, base.get_class_lift(self._last_class, classes, base.get_classes(self._next_id))]

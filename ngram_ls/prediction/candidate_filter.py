@@ -11,7 +11,12 @@ from ngram_ls.arrays import Floats, Ints, MergedIds
 from ngram_ls.prediction.cache_model import CacheComponent
 from ngram_ls.prediction.first_pass import FirstPassModel, select_top_candidates
 from ngram_ls.spelling.lexicon import WordFlag
-from ngram_ls.spelling.typo_test import VARIANT_COUNT_RATIO, is_habitual_misspelling, is_likely_typo, is_rare_variant
+from ngram_ls.spelling.typo_detection import (
+    VARIANT_COUNT_RATIO,
+    is_habitual_misspelling,
+    is_likely_typo,
+    is_rare_variant,
+)
 from ngram_ls.text.chunks import normalize_word
 
 _MIN_ESTABLISHED_COUNT = 12
@@ -21,13 +26,15 @@ _MIN_TESTED_PROBABILITY = 0.01
 _NAME_COUNT_MULTIPLIERS = (2, 7, 50)
 """For a word that is never in lower case, by its number of mid-sentence occurrences: 0, 1, or more."""
 _MIN_STEM_LENGTH = 4
-_MIN_RANDOM_STRING_LENGTH, _MIN_RANDOM_NATS_PER_LETTER = 12, 5
+_MIN_RANDOM_STRING_LENGTH = 12
+_MIN_RANDOM_NATS_PER_LETTER = 5
 _OTHER_LANGUAGE_COUNT_MULTIPLIER = 5
 """Without a dictionary, many correct words are one edit from a more frequent word."""
 _MIN_OTHER_LANGUAGE_OOV_TYPES = 30
 """With fewer distinct out-of-vocabulary words, repeated misspellings may be the cause of a high OOV rate."""
 _MAX_COMPARED_WORDS = 200
-_IN_ANY_DICTIONARY, _BLOCKED = (WordFlag.IN_DICTIONARY | WordFlag.IN_EXTENDED_DICTIONARY).value, WordFlag.BLOCKED.value
+_IN_ANY_DICTIONARY = (WordFlag.IN_DICTIONARY | WordFlag.IN_EXTENDED_DICTIONARY).value
+_BLOCKED = WordFlag.BLOCKED.value
 
 
 @lru_cache(1 << 11)
@@ -46,7 +53,8 @@ def _expand_blocked_words(forms: frozenset[str]) -> frozenset[str]:
 
 class CandidateFilter:
     def __init__(self, first_pass: FirstPassModel) -> None:
-        self._context, self._cache = first_pass.context, first_pass.cache
+        self._context = first_pass.context
+        self._cache = first_pass.cache
         self._blocked_words = _expand_blocked_words(self._context.options.blocked_words)
         self._flags = self._context.base_statistics.lexicon.flags
         self._language = self._context.model.base.language
@@ -57,7 +65,8 @@ class CandidateFilter:
         """Return whether `word`, with the id `word_id` and the predicted `probability`, may be suggested."""
         if word in self._blocked_words:
             return False
-        context, flags = self._context, self._flags.item(word_id) if word_id < len(self._flags) else 0
+        context = self._context
+        flags = self._flags.item(word_id) if word_id < len(self._flags) else 0
         if (flags & _IN_ANY_DICTIONARY and not flags & _BLOCKED) or word_id in self._user_word_ids:
             return True
         if not context.is_other_language and _is_random_string(context.model.base, word):
@@ -100,7 +109,8 @@ class CandidateFilter:
         return not corpus_count and not self._cache.get_counts(np.array([word_id]))[CacheComponent.CAPITALIZED, 0]
 
     def _is_habitual_misspelling(self, word_id: int, word: str) -> bool:
-        context, stem = self._context, self._language.strip_possessive(word)
+        context = self._context
+        stem = self._language.strip_possessive(word)
         oov_type_count = context.document.vocabulary_size - len(context.vocabulary.base)
         if context.is_other_language and oov_type_count >= _MIN_OTHER_LANGUAGE_OOV_TYPES:
             return False
@@ -114,7 +124,8 @@ class CandidateFilter:
         return not is_proper_noun or is_habitual_misspelling(context.model.base.dictionary, stem, True)
 
     def _is_typo(self, word_id: int, word: str, count: int) -> bool:
-        context, stem = self._context, self._language.strip_possessive(word)
+        context = self._context
+        stem = self._language.strip_possessive(word)
         lemma = stem if stem != word or word.endswith("ys") else self._language.toggle_plural(word)
         lemma_id = context.document.find_word_id(lemma) if _MIN_STEM_LENGTH <= len(lemma) < len(word) else None
         if lemma_id and self.is_word_allowed(lemma_id, lemma):
@@ -137,7 +148,8 @@ class CandidateFilter:
 
     def _is_typo_of_workspace_word(self, word: str, count: int) -> bool:
         """Return whether `word`, which occurs `count` times, is a rare variant of a word that is in no dictionary."""
-        context, is_other_language = self._context, self._context.is_other_language
+        context = self._context
+        is_other_language = self._context.is_other_language
         if len(word) < _MIN_STEM_LENGTH + is_other_language:
             return False
         multiplier = _OTHER_LANGUAGE_COUNT_MULTIPLIER if is_other_language else 1
@@ -145,7 +157,8 @@ class CandidateFilter:
         if word[0] not in self._frequent_words_by_initial:
             ids = context.document.find_ids_with_prefix(word[0])
             counts = self._get_counts(ids)
-            ids, counts = ids[counts >= min_count], counts[counts >= min_count]
+            ids = ids[counts >= min_count]
+            counts = counts[counts >= min_count]
             is_compared = is_other_language | ~context.base_statistics.lexicon.has_any_flag(WordFlag.IN_DICTIONARY, ids)
             kept = select_top_candidates(counts * is_compared, _MAX_COMPARED_WORDS)
             self._frequent_words_by_initial[word[0]] = context.document.get_words(ids.take(kept)), counts.take(kept)

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 _FILTER_MARGIN = 14
 """How many words beyond `options.limit` are ranked, to replace those that the filter rejects."""
-_MIN_ROW_COUNT, _MIN_RELATIVE_PROBABILITY = 5, 0.003
+_MIN_ROW_COUNT = 5
+_MIN_RELATIVE_PROBABILITY = 0.003
 """After _MIN_ROW_COUNT rows, a word needs this fraction of the best word's probability."""
 _REPETITION_PENALTY = 0.1
 """For the previous word, which the cache model favours and no feature distinguishes."""
@@ -47,8 +48,11 @@ class CompletionState:
     """Reused for as long as only the word at the cursor changes."""
 
     def __init__(self, first_pass: FirstPassModel, rescorers: Sequence[Rescorer]) -> None:
-        self.first_pass, self.context, self._rescorers = first_pass, first_pass.context, rescorers
-        self.filter, self.truecaser = CandidateFilter(first_pass), Truecaser(first_pass)
+        self.first_pass = first_pass
+        self.context = first_pass.context
+        self._rescorers = rescorers
+        self.filter = CandidateFilter(first_pass)
+        self.truecaser = Truecaser(first_pass)
         self.neural_rescorer: NeuralRescorer | None = None
         self._last_ranking: tuple[str, list[_RankedWord]] | None = None
 
@@ -73,12 +77,15 @@ class CompletionState:
         self, document: Document, cursor: Cursor, min_probability: float = 0.0
     ) -> Iterator[CompletionCandidate]:
         """Yield the allowed candidates for `cursor.prefix`, best first. They may include the prefix itself."""
-        normalized_prefix, row_count, best_probability = normalize_word(cursor.prefix), 0, 0.0
+        normalized_prefix = normalize_word(cursor.prefix)
+        row_count = 0
+        best_probability = 0.0
         for word, word_id, probability, needs_truecasing in self._get_ranking(cursor.prefix):
             is_shown = row_count < _MIN_ROW_COUNT or probability >= _MIN_RELATIVE_PROBABILITY * best_probability
             if is_shown and probability >= min_probability and self.filter.is_word_allowed(word_id, word, probability):
                 if word != normalized_prefix:
-                    row_count, best_probability = row_count + 1, max(best_probability, probability)
+                    row_count = row_count + 1
+                    best_probability = max(best_probability, probability)
                 text = self.truecaser.restore_case(word_id, word, cursor.prefix) if needs_truecasing else word
                 text = self.truecaser.restore_apostrophes(text, document, cursor)
                 yield CompletionCandidate(word_id, text, probability, not word.startswith(normalized_prefix))
@@ -94,11 +101,14 @@ class CompletionState:
         return self._last_ranking[1]
 
     def _rank_words(self, prefix: str) -> list[_RankedWord]:
-        context, normalized_prefix = self.context, normalize_word(prefix)
+        context = self.context
+        normalized_prefix = normalize_word(prefix)
         nbest = self.build_ngram_nbest_list(prefix)
         if self.neural_rescorer:
             nbest = self.neural_rescorer.rescore(nbest)
-        ids, words, probabilities = nbest.ids, nbest.words, nbest.probabilities.copy()
+        ids = nbest.ids
+        words = nbest.words
+        probabilities = nbest.probabilities.copy()
         if prefix:
             needs_truecasing = (nbest.case_features.capitalized_rate >= 0.5) | (prefix != prefix.lower())
         else:
@@ -107,7 +117,8 @@ class CompletionState:
             probabilities *= np.maximum(nbest.capital_probabilities, 1 - nbest.capital_probabilities)
         probabilities[ids == context.document.history[-1]] *= _REPETITION_PENALTY
         if corrections := correct_prefix(self.first_pass, normalized_prefix, nbest.prefix_probability):
-            ids, words = np.append(ids, corrections.ids), words + corrections.words
+            ids = np.append(ids, corrections.ids)
+            words = words + corrections.words
             probabilities = np.append(probabilities, corrections.odds) / (1 + corrections.odds.sum())
             needs_truecasing = np.append(needs_truecasing, np.ones(len(corrections.ids), np.bool_))
         rows = zip(words, ids.tolist(), probabilities.tolist(), needs_truecasing.tolist(), strict=True)
@@ -115,7 +126,8 @@ class CompletionState:
         for index in (probabilities >= _MIN_CORRECTED_PROBABILITY).nonzero()[0].tolist():
             if correction := self.filter.find_correction(ids.item(index), words[index]):
                 correction_id = context.vocabulary.base.get_id(correction)
-                ids, words = np.append(ids, correction_id), [*words, correction]
+                ids = np.append(ids, correction_id)
+                words = [*words, correction]
                 _add_probability(
                     entries,
                     _RankedWord(correction, correction_id, probabilities.item(index), needs_truecasing.item(index)),
@@ -132,7 +144,8 @@ class CompletionState:
 
     def _convert_dialect(self, entries: dict[str, _RankedWord], word: str, normalized_prefix: str) -> None:
         """Merge `entries[word]` into its dialect variant, unless the prefix, document or word list selects `word`."""
-        context, entry = self.context, entries[word]
+        context = self.context
+        entry = entries[word]
         variant_id = int(context.base_statistics.lexicon.dialect_variants[entry.word_id])
         variant = context.vocabulary.get_word(variant_id)
         is_attested = context.options.english == "any" and self.filter.is_in_document_or_word_list(entry.word_id)

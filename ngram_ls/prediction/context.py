@@ -33,10 +33,15 @@ class PredictionContext:
         document_name: str | None,
         options: SuggestOptions,
     ) -> None:
-        self.corpus, self.tokens, self.token_index = corpus, tokens, token_index
-        self.document_name, self.options = document_name, options
-        self.model, self.base_statistics = corpus.statistics.model, corpus.statistics.base_statistics
-        self.vocabulary, self.mixture = self.model.vocabulary, corpus.model.mixture
+        self.corpus = corpus
+        self.tokens = tokens
+        self.token_index = token_index
+        self.document_name = document_name
+        self.options = options
+        self.model = corpus.statistics.model
+        self.base_statistics = corpus.statistics.base_statistics
+        self.vocabulary = self.model.vocabulary
+        self.mixture = corpus.model.mixture
         self.document = document = DocumentContext(self.model, tokens, token_index, options.user_words)
         dialects = self.base_statistics.dialects
         document_evidence = dialects.count_dialect_evidence(document.used_word_ids, document.used_form_counts)
@@ -62,7 +67,8 @@ class PredictionContext:
     @cached_property
     def is_title_cased(self) -> list[bool]:
         """For each preceding token, nearest first: whether it is a lower-case word capitalized mid-sentence."""
-        document, has_capitalized_form = self.document, self.base_statistics.has_capitalized_form
+        document = self.document
+        has_capitalized_form = self.base_statistics.has_capitalized_form
         flags = [False] * _TITLE_CASE_WINDOW
         for distance, index in zip(range(_TITLE_CASE_WINDOW), range(document.cursor_index - 1, 0, -1), strict=False):
             if BOUNDARY in document.ids[index - 1 : index + 1].tolist():

@@ -18,9 +18,12 @@ def extract_context_features(
     context: PredictionContext, cache: CacheModel, base_unknown_probability: float, workspace_unknown_probability: float
 ) -> dict[str, float]:
     """Return the features of `context` by name. The probabilities are each n-gram model's P(UNKNOWN | history)."""
-    document, corpus, base_unigrams = context.document, context.corpus, context.base_statistics.unigrams
+    document = context.document
+    corpus = context.corpus
+    base_unigrams = context.base_statistics.unigrams
     window = slice(max(0, document.cursor_index - _MAX_SENTENCE_LENGTH), document.cursor_index)
-    types, cases = document.types[window].tolist()[::-1], document.cases[window].tolist()[::-1]
+    types = document.types[window].tolist()[::-1]
+    cases = document.cases[window].tolist()[::-1]
     sentence_length = [*types, TokenType.BOUNDARY].index(TokenType.BOUNDARY)
     is_capitalized = [case > LetterCase.LOWER for case in cases[:sentence_length] if case][:-1]
     recent_counts = corpus.model.get_word_counts(context.recent_word_ids)

@@ -21,9 +21,11 @@ class CorpusStatistics:
     """Computed once for each snapshot."""
 
     def __init__(self, model: AdaptedModel) -> None:
-        self.model, self.base_statistics = model, get_base_statistics(model.base)
+        self.model = model
+        self.base_statistics = get_base_statistics(model.base)
         self.stem_index = StemIndex(model.base.language)
-        corpus, to_merged = model.corpus, model.vocabulary.workspace_to_merged
+        corpus = model.corpus
+        to_merged = model.vocabulary.workspace_to_merged
         self.sequence = TokenSequence(corpus.form_ids, to_merged.take(corpus.word_of_form), corpus.case_of_form)
         self.non_word_ids: MergedIds = np.union1d(
             self.base_statistics.non_word_ids, to_merged.take(model.workspace_non_word_ids)
@@ -34,7 +36,8 @@ class CorpusStatistics:
 
         `token_index` refers to the open document, which approximates the saved version.
         """
-        corpus, boundaries = self.model.corpus, self.model.corpus.sentence_boundaries
+        corpus = self.model.corpus
+        boundaries = self.model.corpus.sentence_boundaries
         if not (sentences := corpus.get_sentence_range(document_name)):
             return sentences
         start, end = boundaries[[sentences.start, sentences.stop]].tolist()
@@ -47,9 +50,11 @@ class HeldOutCorpus:
     """The corpus without `sentences`, the saved text that the open document supersedes."""
 
     def __init__(self, statistics: CorpusStatistics, sentences: range) -> None:
-        self.statistics, self.sequence = statistics, statistics.sequence
+        self.statistics = statistics
+        self.sequence = statistics.sequence
         self._corpus, self._vocabulary = corpus, _ = statistics.model.corpus, statistics.model.vocabulary
-        boundaries, form_count = corpus.sentence_boundaries, len(corpus.forms)
+        boundaries = corpus.sentence_boundaries
+        form_count = len(corpus.forms)
         self.held_out_positions = range(boundaries[sentences.start], boundaries[sentences.stop])
         counted = sentences.start + np.flatnonzero(corpus.is_counted[sentences.start : sentences.stop])
         self.model = statistics.model.hold_out_sentences(counted)
@@ -69,7 +74,8 @@ class HeldOutCorpus:
     def case_counts(self) -> Floats:
         """Three rows by workspace id: the counts in lower case, capitalized, and capitalized directly after a word."""
         is_capitalized = self._corpus.case_of_form > LetterCase.LOWER
-        counts, mid_sentence_counts = self.form_counts, self._mid_sentence_counts
+        counts = self.form_counts
+        mid_sentence_counts = self._mid_sentence_counts
         rows = counts * ~is_capitalized, counts * is_capitalized, mid_sentence_counts * is_capitalized
         word_count = len(self._vocabulary.workspace)
         return np.array([np.bincount(self._corpus.word_of_form, row, word_count) for row in rows], np.float32)

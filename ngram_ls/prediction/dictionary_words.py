@@ -22,7 +22,8 @@ class DictionaryWords:
         self, state: CompletionState, candidates: Iterator[CompletionCandidate], prefix: str
     ) -> Iterator[CompletionCandidate]:
         """Yield `candidates`. In another language, its dictionary's words come before those that only English has."""
-        context, options = state.context, state.context.options
+        context = state.context
+        options = state.context.options
         if (catalog := DictionaryCatalog(options.dictionary_paths, options.language)) != self._catalog:
             self._catalog = catalog
         if not (catalog.is_pinned or context.is_other_language or context.dictionary_oov_rate > _MIN_OOV_RATE):

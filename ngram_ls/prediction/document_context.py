@@ -34,7 +34,8 @@ class DocumentContext:
         self.used_form_ids: FormIds = np.flatnonzero(is_used)
         self.used_form_counts = form_counts[self.used_form_ids]
 
-        id_of_word, word_of_form = model.get_ids(table).astype(np.intp), table.word_of_form.values
+        id_of_word = model.get_ids(table).astype(np.intp)
+        word_of_form = table.word_of_form.values
         used_words = word_of_form.take(self.used_form_ids)
         oov_table_ids = sorted(
             set(used_words[id_of_word.take(used_words) >= len(vocabulary)].tolist()), key=table.words.__getitem__
@@ -59,7 +60,8 @@ class DocumentContext:
         self.user_word_ids: MergedIds = self.sequence.id_of_form.take(self.user_form_ids)
 
     def get_words(self, ids: MergedIds) -> list[str]:
-        base_size, merged_size = len(self.vocabulary.base), len(self.vocabulary)
+        base_size = len(self.vocabulary.base)
+        merged_size = len(self.vocabulary)
         words = self.vocabulary.base.get_words(np.minimum(ids, base_size - 1))
         for index in (ids >= base_size).nonzero()[0].tolist():
             word_id = ids.item(index)
@@ -69,14 +71,16 @@ class DocumentContext:
 
     def find_word_id(self, word: str) -> int | None:
         """Return the id of `word`, or None if it occurs in neither model nor the document."""
-        word_id, index = int(self.vocabulary.get_ids([word])[0]), bisect_left(self._oov_words, word)
+        word_id = int(self.vocabulary.get_ids([word])[0])
+        index = bisect_left(self._oov_words, word)
         if self._oov_words[index : index + 1] == [word]:
             return len(self.vocabulary) + index
         return None if word_id == UNKNOWN else word_id
 
     def find_ids_with_prefix(self, prefix: str) -> MergedIds:
         vocabulary = self.vocabulary
-        base, workspace = vocabulary.base.find_prefix_range(prefix), vocabulary.workspace.find_prefix_range(prefix)
+        base = vocabulary.base.find_prefix_range(prefix)
+        workspace = vocabulary.workspace.find_prefix_range(prefix)
         workspace_only = vocabulary.workspace_only_ids.searchsorted((workspace.start, workspace.stop))
         oov = [len(vocabulary) + bisect_left(self._oov_words, key) for key in (prefix, prefix + _MAX_CHARACTER)]
         bounds = (base.start, base.stop), (workspace_only + len(vocabulary.base)).tolist(), oov

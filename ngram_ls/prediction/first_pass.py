@@ -15,7 +15,8 @@ MIXTURE_COMPONENT_NAMES = ("base", "workspace", *INTERPOLATED_COMPONENT_NAMES)
 _USER_WORD_PROBABILITY = 2e-6
 """The prior of each entry in the word list: that of an uncommon dictionary word."""
 _MIN_LIKELY_PROBABILITY = 1e-4
-_PRUNING_THRESHOLD, _MIN_CANDIDATE_COUNT = 1e-5, 8
+_PRUNING_THRESHOLD = 1e-5
+_MIN_CANDIDATE_COUNT = 8
 
 
 def select_top_candidates(scores: Floats, count: int) -> Ints:
@@ -23,7 +24,8 @@ def select_top_candidates(scores: Floats, count: int) -> Ints:
     indices: Ints = (scores > scores.sum() * _PRUNING_THRESHOLD).nonzero()[0]
     if len(indices) < _MIN_CANDIDATE_COUNT:
         # One word has nearly all the probability. Keep alternatives in case it is filtered out.
-        indices, count = scores.nonzero()[0], min(count, _MIN_CANDIDATE_COUNT)
+        indices = scores.nonzero()[0]
+        count = min(count, _MIN_CANDIDATE_COUNT)
     return indices if len(indices) <= count else indices.take(scores.take(indices).argpartition(-count)[-count:])
 
 
@@ -31,7 +33,8 @@ class FirstPassModel:
     """The next-token distribution in `context`. The interpolation weights are a softmax over `context_features`."""
 
     def __init__(self, context: PredictionContext) -> None:
-        self.context, self.cache = context, CacheModel(context)
+        self.context = context
+        self.cache = CacheModel(context)
         self.base_probabilities = context.mixture.base.get_distribution(context.base_history)
         context.base_statistics.dialects.distribute_probability(self.base_probabilities, context.dialect)
         self.workspace_probabilities = context.mixture.workspace.get_distribution(context.workspace_history)
@@ -49,7 +52,9 @@ class FirstPassModel:
     @cached_property
     def probabilities(self) -> Floats:
         """P(token | context) by merged id. The sum is 1."""
-        features, document, base_size = self.context_features, self.context.document, len(self.base_probabilities)
+        features = self.context_features
+        document = self.context.document
+        base_size = len(self.base_probabilities)
         gating_weights = load_weight_array("gating", tuple(features), MIXTURE_COMPONENT_NAMES)
         logits = np.array(list(features.values()), np.float32) @ gating_weights
         weights = np.exp(logits, dtype=np.float64) * self.is_component_active

@@ -46,7 +46,9 @@ def build_ghost_text(state: CompletionState, document: Document, cursor: Cursor,
     thresholds = _NEURAL_THRESHOLDS if state.neural_rescorer else _NGRAM_THRESHOLDS
     min_probability = thresholds.word_by_level[state.context.options.ghost_text]
     candidates = [
-        each for each in state.iterate_candidates(document, cursor, min_probability) if selected in (None, each.text)
+        suggestion
+        for suggestion in state.iterate_candidates(document, cursor, min_probability)
+        if selected in (None, suggestion.text)
     ]
     best = max(candidates, key=lambda candidate: candidate.probability, default=None)
     if not best or not best.text.startswith(cursor.prefix):
@@ -73,7 +75,8 @@ def _is_invented_name(state: CompletionState, word_id: int, form: str, is_senten
 
 def _predict_tokens(state: CompletionState, candidate: CompletionCandidate) -> list[PhraseToken]:
     """Return the neural model's phrase, up to its first invented name or other dialect, or else the n-gram phrase."""
-    context, rescorer = state.context, state.neural_rescorer
+    context = state.context
+    rescorer = state.neural_rescorer
     tokens = predict_neural_phrase(rescorer, context, candidate.word_id, candidate.text) if rescorer else None
     if tokens is None:
         return predict_phrase(context, candidate.word_id)
@@ -90,7 +93,9 @@ def _build_phrase(
 ) -> str:
     """Return the longest continuation of `candidate` whose joint probability with it is at least `min_probability`."""
     document = state.context.document
-    phrase, separator, joint_probability = "", " ", candidate.probability
+    phrase = ""
+    separator = " "
+    joint_probability = candidate.probability
     for token in _predict_tokens(state, candidate):
         probability = token.compute_probability()
         joint_probability *= probability
@@ -102,7 +107,8 @@ def _build_phrase(
         elif token.form not in PHRASE_SEPARATORS and state.filter.is_word_allowed(
             token.word_id, normalize_word(token.form)
         ):
-            phrase, separator = phrase + separator + token.form.replace("’", "'"), " "
+            phrase = phrase + separator + token.form.replace("’", "'")
+            separator = " "
         else:
             break
     return phrase.upper() if state.truecaser.is_all_caps else phrase

@@ -80,16 +80,19 @@ def build_nbest_list(
     first_pass: FirstPassModel, prefix: str, size: int = NBEST_SIZE, proposed_words: Sequence[str] = ()
 ) -> NBestList:
     """Return the `size` likeliest words with `prefix`, and those of `proposed_words` that have an id."""
-    document, normalized_prefix = first_pass.context.document, normalize_word(prefix)
+    document = first_pass.context.document
+    normalized_prefix = normalize_word(prefix)
     ids, known_probability = first_pass.find_top_words(normalized_prefix, size + _EXTRA_CANDIDATE_COUNT)
     if proposed_ids := [word_id for word_id in map(document.find_word_id, proposed_words) if word_id is not None]:
         ids = np.union1d(ids, proposed_ids)
-    probabilities, cache_counts = first_pass.probabilities.take(ids), first_pass.cache.get_counts(ids)
+    probabilities = first_pass.probabilities.take(ids)
+    cache_counts = first_pass.cache.get_counts(ids)
     case_features = _extract_case_features(first_pass.context, ids, cache_counts, prefix)
     scores = probabilities * case_features.prefix_case_likelihood
     order = (-scores).argsort(kind="stable")
     kept = order[(np.arange(len(ids)) < size) | np.isin(ids[order], proposed_ids)] if proposed_ids else order[:size]
-    ids, scores = ids.take(kept), scores.take(kept)
+    ids = ids.take(kept)
+    scores = scores.take(kept)
 
     prefix_likelihood = _UNKNOWN_LETTER_PROBABILITY ** min(len(normalized_prefix), 6)
     unknown_probability = float(first_pass.probabilities[UNKNOWN]) * prefix_likelihood + 1e-12

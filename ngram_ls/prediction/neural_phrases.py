@@ -17,7 +17,8 @@ def predict_neural_phrase(
     steps = rescorer.scores.continue_phrase(rescorer.separator, surface_form.replace("’", "'"))
     if not steps:
         return None if steps is None else []
-    ngram_tokens, phrase = predict_phrase(context, word_id), list[PhraseToken]()
+    ngram_tokens = predict_phrase(context, word_id)
+    phrase = list[PhraseToken]()
     for step in steps:
         punctuation = step.joiner.strip()
         forms = [punctuation, step.surface_form] if punctuation else [step.surface_form]

@@ -43,7 +43,9 @@ class _WordScore(NamedTuple):
 class NeuralRescorer:
     def __init__(self, truecaser: Truecaser, scores: "WordScores", separator: str) -> None:
         """`separator` is the space before the word at the cursor, or "" if there is none."""
-        self._truecaser, self.scores, self.separator = truecaser, scores, separator
+        self._truecaser = truecaser
+        self.scores = scores
+        self.separator = separator
 
     def propose_words(self, prefix: str) -> Sequence[str]:
         forms = self.scores.propose_forms(self.separator, prefix.replace("’", "'"), _PROPOSAL_COUNT)
@@ -68,7 +70,8 @@ class NeuralRescorer:
         shares = ngram / [total_by_path[form.scored_path] for form in forms]
         neural = np.exp([score.log_probability for score in word_scores]) * shares
 
-        token_texts, separator_length = self.scores.tokenizer.token_texts, len(self.separator)
+        token_texts = self.scores.tokenizer.token_texts
+        separator_length = len(self.separator)
         columns = [
             (
                 form.token_count,
@@ -96,7 +99,8 @@ class NeuralRescorer:
         prefix_probability = self.scores.get_prefix_probability(self.separator, prefix)
         neural_other = max(prefix_probability - float(neural @ covers_prefix), 1e-3 * prefix_probability) + 1e-10
         neural_total = float(neural.sum()) + neural_other
-        neural_share, neural_other_share = neural / neural_total, neural_other / neural_total
+        neural_share = neural / neural_total
+        neural_other_share = neural_other / neural_total
         capitals = nbest.capital_probabilities
         word_features = {
             "ngram_probability": np.log(ngram + _EPSILON),

@@ -37,7 +37,8 @@ def predict_phrase(context: PredictionContext, word_id: int) -> list[PhraseToken
 
     Each is the weighted majority among the matches of the history. Only the matches that agree with it are kept.
     """
-    document, corpus = context.document, context.corpus
+    document = context.document
+    corpus = context.corpus
     history = np.append(document.history[1:], word_id)
     document_positions, document_lengths = document.find_matches(history)
     corpus_positions, corpus_lengths = corpus.find_matches(history)
@@ -52,7 +53,8 @@ def predict_phrase(context: PredictionContext, word_id: int) -> list[PhraseToken
     while len(matches) and len(phrase) < _MAX_PHRASE_LENGTH:
         ids, id_indices = np.unique(successors[len(phrase)].take(matches), return_inverse=True)
         totals = np.bincount(id_indices, weights.take(matches))
-        agreeing, agreement = matches[id_indices == totals.argmax()], float(totals.max() / totals.sum())
+        agreeing = matches[id_indices == totals.argmax()]
+        agreement = float(totals.max() / totals.sum())
         best_match = int(agreeing[weights.take(agreeing).argmax()])
         position = positions[best_match] + len(phrase) + 1
         if is_in_document[best_match]:

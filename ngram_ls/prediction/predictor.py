@@ -40,7 +40,8 @@ class Predictor:
     """Predicts words with one `AdaptedModel` snapshot. Not thread-safe."""
 
     def __init__(self, model: AdaptedModel, rescorer_factories: Sequence[RescorerFactory] = RESCORER_FACTORIES) -> None:
-        self.model, self._rescorer_factories = model, rescorer_factories
+        self.model = model
+        self._rescorer_factories = rescorer_factories
         self.neural_scorer: NeuralScorer | None = None
         self._held_out_corpora: dict[range, HeldOutCorpus] = {}
         self._dictionary_words = DictionaryWords()
@@ -54,7 +55,8 @@ class Predictor:
         """Return up to `options.limit` suggestions for the word at `offset`, best first, or none outside prose."""
         suggestions: dict[str, Suggestion] = {}
         if options.limit > 0 and (cursor := get_prose_cursor(document, offset)):
-            source, current_word = document.source_buffer, cursor.prefix + cursor.suffix
+            source = document.source_buffer
+            current_word = cursor.prefix + cursor.suffix
             has_markup = source.get_slice(cursor.start, cursor.end) != current_word
             state = self.get_state(document, cursor, options)
             for candidate in self._dictionary_words.merge_candidates(
@@ -91,14 +93,16 @@ class Predictor:
     def prefetch_neural_scores(self, document: Document, offset: int, options: SuggestOptions) -> None:
         """Ask `neural_scorer` about the word at `offset`, or about the next word if `offset` follows punctuation."""
         if document.mask_buffer.get_slice(offset - 1, offset).endswith(_PUNCTUATION_BEFORE_SPACE):
-            document, offset = document.apply_edit(offset, offset, " "), offset + 1
+            document = document.apply_edit(offset, offset, " ")
+            offset = offset + 1
         if cursor := get_prose_cursor(document, offset):
             self.get_state(document, cursor, options)
 
     def warm_up(self) -> None:
         """Run the lazy initialization that would otherwise delay the first keystroke."""
         document = Document.parse("We saw Zorvane and Zor", PLAIN)
-        scorer, self.neural_scorer = self.neural_scorer, None
+        scorer = self.neural_scorer
+        self.neural_scorer = None
         self.complete(document, len(document.source), SuggestOptions())
         self.neural_scorer = scorer
 
@@ -124,7 +128,8 @@ class Predictor:
             self._state = None  # So that the new state reuses the memory of its vocabulary-sized arrays.
             first_pass = FirstPassModel(self.create_context(*arguments))
             self._state = CompletionState(first_pass, [factory(first_pass) for factory in self._rescorer_factories])
-        scores, separator = None, ""
+        scores = None
+        separator = ""
         if self.neural_scorer and not self._state.context.is_other_language:  # The neural model knows only English.
             context = extract_context(cursor.mask_buffer, cursor.start)
             scores = self.neural_scorer(context, cursor.prefix.replace("’", "'"))
@@ -140,7 +145,8 @@ def _trim_edit(text: str, source: TextBuffer, cursor: Cursor) -> tuple[str, int,
     """
     left_length = Postfix.similarity(source.get_slice(cursor.start, cursor.offset), cursor.prefix)
     right_length = Prefix.similarity(source.get_slice(cursor.offset, cursor.end), cursor.suffix)
-    head, tail = cursor.prefix[: len(cursor.prefix) - left_length], cursor.suffix[right_length:]
+    head = cursor.prefix[: len(cursor.prefix) - left_length]
+    tail = cursor.suffix[right_length:]
     word = normalize_word(text)
     if len(head + tail) >= len(text) or not (
         word.startswith(normalize_word(head)) and word.endswith(normalize_word(tail))

@@ -32,7 +32,9 @@ def correct_prefix(first_pass: FirstPassModel, prefix: str, prefix_probability: 
     # A final apostrophe may be a closing quotation mark.
     if len(prefix) < _MIN_PREFIX_LENGTH or prefix_probability > _MAX_PREFIX_PROBABILITY or prefix.endswith("'"):
         return None
-    document, probabilities, length = first_pass.context.document, first_pass.probabilities, len(prefix)
+    document = first_pass.context.document
+    probabilities = first_pass.probabilities
+    length = len(prefix)
     candidate_ids: set[int] = set()
     # The error may be at any index, so search under each shorter prefix, and under the first two letters transposed.
     for search_prefix in (
@@ -49,7 +51,8 @@ def correct_prefix(first_pass: FirstPassModel, prefix: str, prefix_probability: 
     word_prefixes = [word[:end] for word in words for end in (length - 1, length, length + 1)]
     distances = process.cdist([prefix], word_prefixes, scorer=OSA.distance, score_cutoff=1).reshape(-1, 3)
     indices = np.flatnonzero(distances.min(axis=1) == 1)
-    ids, words = ids.take(indices), [words[index] for index in indices.tolist()]
+    ids = ids.take(indices)
+    words = [words[index] for index in indices.tolist()]
     channel_probabilities = [
         _TRANSPOSITION_PROBABILITY if sorted(word[:length]) == sorted(prefix) else _EDIT_PROBABILITY for word in words
     ]

@@ -34,15 +34,14 @@ class StemCounts:
     """The counts of the words and stems around the cursor, weighted by distance."""
 
     def __init__(self, document: DocumentContext, index: StemIndex) -> None:
-        table, cursor_index, start = (
-            document.table,
-            document.cursor_index,
-            max(0, document.cursor_index - _WINDOW_RADIUS),
-        )
+        table = document.table
+        cursor_index = document.cursor_index
+        start = max(0, document.cursor_index - _WINDOW_RADIUS)
         word_ids = table.word_of_form.values.take(document.sequence.form_ids[start : cursor_index + _WINDOW_RADIUS])
         weights = _DECAY[start - cursor_index + _WINDOW_RADIUS :][: len(word_ids)]
         self._stem_ids, stem_ids = index.intern_stems(table, word_ids)
-        self._word_ids, self._get_stem = table.word_ids, index.get_stem
+        self._word_ids = table.word_ids
+        self._get_stem = index.get_stem
         # The extra last entry is 0, for words and stems that have no id yet.
         self._stem_counts = sum_by_group(stem_ids, weights, len(self._stem_ids) + 1)
         self._word_counts = sum_by_group(word_ids, weights, len(table.words) + 1)

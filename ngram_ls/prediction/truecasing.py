@@ -21,11 +21,13 @@ _MIN_ALL_CAPS_LENGTH = 9
 
 class Truecaser:
     def __init__(self, first_pass: FirstPassModel) -> None:
-        self._first_pass, self._context = first_pass, first_pass.context
+        self._first_pass = first_pass
+        self._context = first_pass.context
 
     def restore_case(self, word_id: int, word: str, prefix: str) -> str:
         """Return the surface form of `word` for `prefix`. It is capitalized unless `prefix` starts in lower case."""
-        prefix, counts = prefix.replace("’", "'"), self._count_forms(word_id, word)
+        prefix = prefix.replace("’", "'")
+        counts = self._count_forms(word_id, word)
         lower_count = counts.pop(word, 0)
         if prefix[:1].islower():
             is_lower_case_attested = lower_count > _MAX_NAME_LOWER_CASE_RATIO * sum(counts.values())
@@ -46,13 +48,15 @@ class Truecaser:
         """Return `text` with the apostrophe of the prefix, else of the text around `cursor`, else of the corpus."""
         if "'" not in text:
             return text
-        start, end = cursor.offset - _APOSTROPHE_WINDOW_RADIUS, cursor.offset + _APOSTROPHE_WINDOW_RADIUS
+        start = cursor.offset - _APOSTROPHE_WINDOW_RADIUS
+        end = cursor.offset + _APOSTROPHE_WINDOW_RADIUS
         samples = cursor.prefix, document.mask_buffer.get_slice(start, end)
         return apply_apostrophe_style(text, self._context.model.corpus, samples)
 
     def is_name_continuation(self, ids: MergedIds) -> Bools | bool:
         """Return whether each of `ids` collocates with a title-cased previous word, as "states" does with "United"."""
-        first_pass, context = self._first_pass, self._context
+        first_pass = self._first_pass
+        context = self._context
         if not context.is_title_cased[0] or context.is_other_language:
             return False
         base_ids = context.vocabulary.to_base_ids(ids)
@@ -63,7 +67,8 @@ class Truecaser:
     @cached_property
     def is_all_caps(self) -> bool:
         """Whether the preceding words are in upper case, and not because they are acronyms."""
-        document, length = self._context.document, 0
+        document = self._context.document
+        length = 0
         for index in range(document.cursor_index - 1, max(0, document.cursor_index - _MIN_ALL_CAPS_LENGTH), -1):
             form = document.table.forms[document.sequence.form_ids[index]]
             has_lower_case = document.cases[index] != LetterCase.NONE and not form.isupper()
@@ -80,7 +85,9 @@ class Truecaser:
         return is_common and not self._context.is_other_language and word.partition("'")[0] != "i"
 
     def _count_forms(self, word_id: int, word: str) -> dict[str, float]:
-        context, document, forms = self._context, self._context.document, self._context.document.table.forms
+        context = self._context
+        document = self._context.document
+        forms = self._context.document.table.forms
         counts = [
             (forms[document.used_form_ids[index]], _DOCUMENT_FORM_WEIGHT * float(document.used_form_counts[index]))
             for index in (document.used_word_ids == word_id).nonzero()[0].tolist()

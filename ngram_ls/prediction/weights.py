@@ -20,7 +20,8 @@ def load_weight_array(section: str, *axis_names: tuple[str, ...], file_stem: str
     def select_weights(weights: Mapping[str, Any], axis: int) -> Any:
         if axis == len(axis_names):
             return weights
-        missing, unknown = sorted(set(axis_names[axis]) - set(weights)), sorted(set(weights) - set(axis_names[axis]))
+        missing = sorted(set(axis_names[axis]) - set(weights))
+        unknown = sorted(set(weights) - set(axis_names[axis]))
         if missing or unknown:
             raise ValueError(
                 f"{file_stem}.json, section {section}: missing weights {missing}, unknown weights {unknown}"

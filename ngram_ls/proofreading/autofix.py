@@ -9,7 +9,8 @@ from ngram_ls.text.line_index import LINE_END
 from ngram_ls.text.mask_codes import BREAK, COMMENT, HIDDEN_MARKUP, PLACEHOLDER
 
 _NOT_MARKUP = re.compile(f"[^{BREAK}{COMMENT}{HIDDEN_MARKUP}{PLACEHOLDER}]+")
-_MAX_LABEL_LENGTH, _MAX_QUOTATION_LENGTH = 200, 2000
+_MAX_LABEL_LENGTH = 200
+_MAX_QUOTATION_LENGTH = 2000
 _OPEN_STRAIGHT_QUOTE = re.compile(r'(?<![^\s(\[—])"(?!\s)[^"]*\Z')
 _RST_REFERENCE_END = re.compile(r"(?:[^`<\r\n]{0,200}`)?_(?!\w)")
 _COLUMN_SENSITIVE_FORMATS = ("rst", "asciidoc")
@@ -21,7 +22,8 @@ _TABLE_ROW_OR_HEADING = re.compile(
 
 def apply_fixes(source: str, fixes: Iterable[Fix]) -> str:
     """Return `source` with `fixes`, which must not overlap."""
-    parts, offset = [], 0
+    parts = []
+    offset = 0
     for fix in sorted(fixes, key=lambda fix: fix.start):
         parts += [source[offset : fix.start], fix.text]
         offset = fix.end
@@ -31,9 +33,9 @@ def apply_fixes(source: str, fixes: Iterable[Fix]) -> str:
 def select_certain_fixes(document: Document, findings: Iterable[Finding]) -> list[Fix]:
     """Return the first fix of each certain one of `findings`, unless it would alter the markup of `document`."""
     findings = [
-        each
-        for each in findings
-        if each.is_certain and not (each.code == "spelling" and _is_quoted(document, each.start))
+        finding
+        for finding in findings
+        if finding.is_certain and not (finding.code == "spelling" and _is_quoted(document, finding.start))
     ]
     fixes = [finding.fixes[0] for finding in findings if finding.fixes]
     fixes = [fix for fix in fixes if _keeps_layout(document, fix) and not _is_link_label(document, fix)]

@@ -80,7 +80,8 @@ class CheckedDocument(DocumentStatistics):
 
     def __init__(self, model: AdaptedModel, document: Document, options: CheckOptions) -> None:
         super().__init__(model, document.tokens, options.english, options.user_words)
-        self.source_document, self.options = document, options
+        self.source_document = document
+        self.options = options
 
 
 class Checker(Protocol[Result]):
@@ -90,7 +91,9 @@ class Checker(Protocol[Result]):
 
     def is_enabled(self, disabled_codes: frozenset[str]) -> bool:
         """Return whether the checker runs while `disabled_codes` are off."""
-        return any(each.measures_error_rate or each.code not in disabled_codes for each in self.error_types)
+        return any(
+            error_type.measures_error_rate or error_type.code not in disabled_codes for error_type in self.error_types
+        )
 
     def analyze_passages(
         self, features: TokenFeatures, scorer: EditScorer, languages: SentenceLanguages

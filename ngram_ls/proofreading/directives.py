@@ -19,7 +19,7 @@ _PATTERNS = {
     "on": ("ngram-ls:[ \t]*on", _CSPELL.format("enable"), r"\bvale[ \t]+on", f"{_VALE_RULE}YES"),
     "words": (_CSPELL.format(r"(?:ignore(?:-?words?)?|words?)[ \t:]+(?P<word_list>[^\r\n]+)"),),
 }
-_DIRECTIVE = re.compile("|".join(rf"(?P<{name}>{'|'.join(each)})(?!\w|-\w)" for name, each in _PATTERNS.items()))
+_DIRECTIVE = re.compile("|".join(rf"(?P<{name}>{'|'.join(pattern)})(?!\w|-\w)" for name, pattern in _PATTERNS.items()))
 _COMMENT_RUN = re.compile(f"{COMMENT}{COMMENT}*")
 # Front matter, an unused Markdown link definition, and an AsciiDoc passthrough.
 _INFORMAL_COMMENT = re.compile(r"\A---\r?\n(?s:.*?)\n---|^(?:\[[^\]\n]{1,20}\]: (?:#|<>) |pass:\[<!--).*", re.MULTILINE)
@@ -31,7 +31,8 @@ def find_ignored_tokens(
     document: Document, extra_spans: Sequence[tuple[int, int]], passage_starts: Sequence[int]
 ) -> list[set[int]]:
     """Return the tokens that directives or `extra_spans` exclude, as indices from each of `passage_starts`."""
-    tokens, spans = document.tokens, [*_find_ignored_spans(document), *extra_spans]
+    tokens = document.tokens
+    spans = [*_find_ignored_spans(document), *extra_spans]
     if not spans:
         return [set() for _ in passage_starts]
     is_ignored = np.zeros(len(tokens), np.bool_)
@@ -46,7 +47,8 @@ def find_ignored_tokens(
 
 def _find_directives(document: Document) -> list[re.Match[str]]:
     """Return the directives in the comments of `document`, and in what cspell's and Vale's users write as one."""
-    source, comments = document.source, list(_COMMENT_RUN.finditer(document.mask))
+    source = document.source
+    comments = list(_COMMENT_RUN.finditer(document.mask))
     if any(marker in source for marker in ("pell:", "checker:", "vale ")):
         comments += _INFORMAL_COMMENT.finditer(source)
         comments += _DIRECTIVE_LINE.finditer(source) if document.format is PLAIN else ()
@@ -55,15 +57,20 @@ def _find_directives(document: Document) -> list[re.Match[str]]:
 
 
 def _find_ignored_spans(document: Document) -> Iterator[tuple[int, int]]:
-    source, tokens, off_start = document.source, document.tokens, None
-    line_start, line_end, next_line_end = 0, 0, 0
+    source = document.source
+    tokens = document.tokens
+    off_start = None
+    line_start = 0
+    line_end = 0
+    next_line_end = 0
     ignored_words: set[str] = set()
     for match in _find_directives(document):
         if match.start() >= line_end:
             lines = _CURRENT_AND_NEXT_LINE.match(source, match.end())
             assert lines
             line_start = max(source.rfind(end, line_end, match.start()) for end in ("\n", "\r")) + 1
-            line_end, next_line_end = lines.start(1), lines.end()
+            line_end = lines.start(1)
+            next_line_end = lines.end()
         if match["line"]:
             yield line_start, line_end
         elif match["next_line"]:

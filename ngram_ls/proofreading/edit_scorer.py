@@ -34,12 +34,11 @@ class EditScorer:
     """
 
     def __init__(self, features: TokenFeatures) -> None:
-        self._features, mixture = features, features.model.mixture
+        self._features = features
+        mixture = features.model.mixture
         self._context_length = max(2, mixture.base.trie.order - 1, mixture.workspace.trie.order - 1)
-        self._class_model, self._log_emissions = (
-            features.base.lexicon.class_model,
-            features.base.dictionary.log_emissions,
-        )
+        self._class_model = features.base.lexicon.class_model
+        self._log_emissions = features.base.dictionary.log_emissions
         padding = np.full(2, BOUNDARY)
         padded_ids = np.concatenate((padding, features.base_ids, padding))
         self._padded_classes = classes = self._class_model.word_classes.take(padded_ids).astype(np.intp)
@@ -59,7 +58,9 @@ class EditScorer:
 
     def score_class_ratios(self, edits: EditBatch) -> Floats:
         """Return the class model's log-likelihood ratio for each of `edits`, whose arrays may broadcast."""
-        starts, ends, classes = edits.token_indices, edits.token_indices + edits.removed_count, self._padded_classes
+        starts = edits.token_indices
+        ends = edits.token_indices + edits.removed_count
+        classes = self._padded_classes
         columns = list(np.moveaxis(self._features.model.vocabulary.to_base_ids(edits.inserted_ids), -1, 0))
         inserted_classes = [self._class_model.word_classes[column] for column in columns]
         window: list[Array] = [classes[starts], classes[starts + 1], *inserted_classes]
@@ -72,7 +73,8 @@ class EditScorer:
 
     def extract_original_features(self, edits: EditBatch) -> Features:
         """Return how probable the window of each of `edits` is before the edit."""
-        starts, window_length = edits.token_indices, edits.removed_count + 1
+        starts = edits.token_indices
+        window_length = edits.removed_count + 1
         affected_length = edits.removed_count + self._context_length
         pmis = self._pmis.take(starts + np.arange(window_length)[:, None], mode="clip")
         return {
@@ -86,17 +88,20 @@ class EditScorer:
 
     def extract_edited_features(self, batches: Sequence[EditBatch]) -> list[Features]:
         """Return how probable each window of each of `batches` is after its edit, with one n-gram query for all."""
-        ids, context_length = self._features.ids, self._context_length
+        ids = self._features.ids
+        context_length = self._context_length
         ends = np.cumsum([len(edits) for edits in batches]).tolist()
         slices = [slice(end - len(edits), end) for edits, end in zip(batches, ends, strict=True)]
         rows = np.full((ends[-1], 2 * context_length + max(edits.inserted_ids.shape[1] for edits in batches)), BOUNDARY)
         for edits, batch_rows in zip(batches, slices, strict=True):
-            starts, inserted_end = edits.token_indices[:, None], context_length + edits.inserted_ids.shape[1]
+            starts = edits.token_indices[:, None]
+            inserted_end = context_length + edits.inserted_ids.shape[1]
             right_context = ids.take(starts + edits.removed_count + np.arange(context_length), mode="clip")
             rows[batch_rows, :context_length] = ids.take(starts + np.arange(-context_length, 0), mode="clip")
             rows[batch_rows, context_length:inserted_end] = edits.inserted_ids
             rows[batch_rows, inserted_end : inserted_end + context_length] = right_context
-        words, previous_words = rows[:, context_length:], rows[:, context_length - 1 : -1]
+        words = rows[:, context_length:]
+        previous_words = rows[:, context_length - 1 : -1]
         indices = np.concatenate([edits.token_indices for edits in batches])
         scores = _get_token_scores(
             self._features.score_rows(rows, indices, context_length),
@@ -104,13 +109,15 @@ class EditScorer:
         )
         is_padding = (words == BOUNDARY) & (previous_words == BOUNDARY)
         scores = {name: values * ~is_padding for name, values in scores.items()}
-        window_columns, passage_indices = np.s_[:, : 1 - context_length], self._features.passage_indices[indices, None]
+        window_columns = np.s_[:, : 1 - context_length]
+        passage_indices = self._features.passage_indices[indices, None]
         bigrams = self._encode_bigrams(passage_indices, previous_words[window_columns], words[window_columns])
         log_bigram_counts = np.log1p(count_occurrences(self._sorted_bigrams, bigrams))
         features: list[Features] = []
         for edits, batch_rows in zip(batches, slices, strict=True):
             width = edits.inserted_ids.shape[1]
-            window, affected = np.s_[batch_rows, : width + 1], np.s_[batch_rows, : width + context_length]
+            window = np.s_[batch_rows, : width + 1]
+            affected = np.s_[batch_rows, : width + context_length]
             original = self._sum_scores("log_probability", edits.token_indices, edits.removed_count + context_length)
             features.append(
                 {

@@ -17,8 +17,11 @@ def build_fix(
     document: Document, statistics: DocumentStatistics, edit: TokenEdit, keeps_possessive: bool
 ) -> tuple[str, Fix]:
     """Return the visible text that `edit` writes, and the fix that applies it to `document`."""
-    tokens, source, (index, removed_count, words, is_verbatim) = document.tokens, document.source, edit
-    start, end = int(tokens.starts[index]), int(tokens.ends[index + removed_count - 1])
+    tokens = document.tokens
+    source = document.source
+    (index, removed_count, words, is_verbatim) = edit
+    start = int(tokens.starts[index])
+    end = int(tokens.ends[index + removed_count - 1])
     if not words:
         return "", Fix(*_find_deletion_span(document, index), "", f"Remove “{tokens.get_form(index)}”")
     text = " ".join(words if is_verbatim else map(statistics.get_preferred_form, words))
@@ -27,7 +30,8 @@ def build_fix(
         offset = start - len(document.mask[end:start].lstrip(HIDDEN_MARKUP))
         return text, Fix(offset, offset, f" {document.escape_text(text, offset)}", f"Insert “{text}”")
     if removed_count == 2 and words == (tokens.get_word(index + 1), tokens.get_word(index)):
-        gap_start, gap_end = int(tokens.ends[index]), int(tokens.starts[index + 1])
+        gap_start = int(tokens.ends[index])
+        gap_end = int(tokens.starts[index + 1])
         swapped = source[gap_end:end] + source[gap_start:gap_end] + source[start:gap_start]
         text = f"{tokens.get_form(index + 1)} {tokens.get_form(index)}"
         return text, Fix(start, end, swapped, f"Change to “{text}”")
@@ -46,7 +50,8 @@ def get_visible_text(document: Document, start: int, end: int) -> str:
 
 def _match_letter_case(tokens: Tokens, index: int, text: str) -> str:
     """Return `text` in the letter case of the token at `index`."""
-    form, cases = tokens.get_form(index), tokens.cases
+    form = tokens.get_form(index)
+    cases = tokens.cases
     is_upper_case_letter = len(form) == 1 and cases[index] > LetterCase.LOWER
     if cases[index] == LetterCase.UPPER or (is_upper_case_letter and cases[index + 1] == LetterCase.UPPER):
         return text.upper()
@@ -56,14 +61,17 @@ def _match_letter_case(tokens: Tokens, index: int, text: str) -> str:
 
 def _find_deletion_span(document: Document, index: int) -> tuple[int, int]:
     """Return the span of the token at `index` and one adjacent space; for a repeated word, the copy without markup."""
-    tokens, source = document.tokens, document.source
+    tokens = document.tokens
+    source = document.source
     for copy in [index, index - 1] if tokens.words[index] == tokens.words[index - 1] else [index]:
-        start, end = int(tokens.starts[copy]), int(tokens.ends[copy])
+        start = int(tokens.starts[copy])
+        end = int(tokens.ends[copy])
         if source[start - 1 : start] == " " and tokens.ends[copy - 1] == start - 1 and tokens.forms[copy - 1]:
             return start - 1, end
         if source[end : end + 1] == " " and not source[start - 1 : start].strip():
             return start, end + 1
-    previous_end, start = int(tokens.ends[index - 1]), int(tokens.starts[index])
+    previous_end = int(tokens.ends[index - 1])
+    start = int(tokens.starts[index])
     return (previous_end if source[previous_end:start].isspace() else start), int(tokens.ends[index])
 
 
@@ -76,6 +84,7 @@ def _replace_around_markup(document: Document, start: int, end: int, text: str) 
     visible_text = "".join(mask[offset] for offset in offsets)
     prefix_length = min(Prefix.similarity(visible_text, text), len(visible_text) - 1)
     suffix_length = Postfix.similarity(visible_text[prefix_length:], text[prefix_length:])
-    start, end = offsets[prefix_length], offsets[-suffix_length] if suffix_length else end
+    start = offsets[prefix_length]
+    end = offsets[-suffix_length] if suffix_length else end
     markup = "".join(document.source[offset] for offset in range(start, end) if mask[offset] == HIDDEN_MARKUP)
     return start, end, (document.escape_text(text[prefix_length : len(text) - suffix_length], start) or "") + markup

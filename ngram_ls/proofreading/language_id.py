@@ -23,8 +23,13 @@ from ngram_ls.spelling.specialist_words import is_specialist_word
 
 # A word's log-odds that its sentence is in another language. About half of any text is its language's most frequent
 # words, and languages share only short or borrowed words.
-_FREQUENT_WORD, _KNOWN_WORD, _SHORT_RARE_WORD, _UNKNOWN_WORD, _UNKNOWN_NAME = -2.0, -0.8, 0.8, 2.0, 0.8
-_HIGH_LOG_FREQUENCY, _LOW_LOG_FREQUENCY = np.log(3e-4), np.log(3e-5)
+_FREQUENT_WORD = -2.0
+_KNOWN_WORD = -0.8
+_SHORT_RARE_WORD = 0.8
+_UNKNOWN_WORD = 2.0
+_UNKNOWN_NAME = 0.8
+_HIGH_LOG_FREQUENCY = np.log(3e-4)
+_LOW_LOG_FREQUENCY = np.log(3e-5)
 _PASSAGE_PRIOR_WEIGHT = 5.0
 """In words."""
 _MAX_SHORT_LENGTH = 4
@@ -43,7 +48,9 @@ class SentenceLanguages:
         catalog: DictionaryCatalog | None = None,
         get_paragraph_starts: Callable[[int], list[int]] = lambda _: [],
     ) -> None:
-        self._features, base, catalog = features, features.base, catalog or DictionaryCatalog((), "en")
+        self._features = features
+        base = features.base
+        catalog = catalog or DictionaryCatalog((), "en")
         is_lower_case_name = features.is_lower_case & base.lexicon.has_any_flag(WordFlag.PROPER_NOUN, features.base_ids)
         is_base_word = features.is_in_dictionary & ~is_lower_case_name
         is_known_word = is_base_word | (features.get_word_counts(features.ids, slice(None)) > 0)
@@ -64,8 +71,10 @@ class SentenceLanguages:
         """By passage, and then by identified language that has no dictionary."""
         for index, passage_slice in enumerate(features.passage_slices):
             if catalog.is_pinned or not self.is_base_language[passage_slice].all():
-                passage_features, starts = features.select_passage(index), get_paragraph_starts(index)
-                log_odds, is_base = base_log_odds[passage_slice], self.is_base_language[passage_slice]
+                passage_features = features.select_passage(index)
+                starts = get_paragraph_starts(index)
+                log_odds = base_log_odds[passage_slice]
+                is_base = self.is_base_language[passage_slice]
                 self._apply_spans(index, find_language_spans(passage_features, log_odds, is_base, starts, catalog))
 
     def _apply_spans(self, passage_index: int, spans: list[LanguageSpan]) -> None:
@@ -85,10 +94,12 @@ class SentenceLanguages:
 
     def _find_typos_in_borderline_sentences(self, log_odds: Floats) -> list[int]:
         """Return the indices of the terms and typos that may be all that makes their sentences look foreign."""
-        features, totals = self._features, self._sum_by_sentence(log_odds)
+        features = self._features
+        totals = self._sum_by_sentence(log_odds)
         is_borderline = (totals >= THRESHOLD) & (totals < CERTAIN_THRESHOLD) & features.is_word
         is_borderline &= (features.sum_by_passage(log_odds) < 4 * CERTAIN_THRESHOLD).take(features.passage_indices)
-        indices, typos = np.flatnonzero(is_borderline), []
+        indices = np.flatnonzero(is_borderline)
+        typos = []
         for sentence in np.split(indices, np.flatnonzero(np.diff(features.sentence_indices[indices])) + 1):
             words = {index: features.tokens.get_word(index) for index in sentence.tolist()}
             if words and max(count_language_votes(words.values()).values(), default=0) <= MIN_VOTES:
@@ -106,7 +117,8 @@ class SentenceLanguages:
         return log_odds
 
     def _sum_by_sentence(self, log_odds: Floats) -> Floats:
-        features, sentences = self._features, self._features.sentence_indices
+        features = self._features
+        sentences = self._features.sentence_indices
         passage_means = features.sum_by_passage(log_odds) / (features.sum_by_passage(features.is_word) + 20)
         priors = _PASSAGE_PRIOR_WEIGHT * np.maximum(passage_means, 0)
         totals: Floats = np.bincount(sentences, log_odds).take(sentences) + priors.take(features.passage_indices)

@@ -19,7 +19,9 @@ class FindingBuilder:
         self, document: Document, statistics: DocumentStatistics, detections: list[Detection]
     ) -> list[Finding]:
         """Return a finding for each of `detections`. `document` has the tokens of their passage only."""
-        cached, self._findings, tokens = self._findings, {}, document.tokens
+        cached = self._findings
+        self._findings = {}
+        tokens = document.tokens
         for detection in detections:
             error_type, _, edits, index, count = detection
             span = slice(max(0, tokens.ends.item(index - 1) - 1), tokens.ends.item(index + count - 1) + 1)
@@ -50,8 +52,10 @@ def _move_finding(finding: Finding, start: int) -> Finding:
 
 
 def _build_finding(document: Document, statistics: DocumentStatistics, detection: Detection) -> Finding:
-    tokens, error_type = document.tokens, detection.error_type
-    start, end = detection.token_index, detection.token_index + detection.token_count
+    tokens = document.tokens
+    error_type = detection.error_type
+    start = detection.token_index
+    end = detection.token_index + detection.token_count
     text = " ".join(map(tokens.get_form, range(start, end)))
     if not all(tokens.get_word(index)[0].isalpha() for index in range(start, end)):
         text = get_visible_text(document, tokens.starts.item(start), tokens.ends.item(end - 1)) or text

@@ -15,14 +15,18 @@ from ngram_ls.text.mask_codes import BREAK
 from ngram_ls.text.symbol_table import BOUNDARY
 from ngram_ls.text.tokens import Tokens
 
-THRESHOLD, CERTAIN_THRESHOLD = 4.0, 16.0
+THRESHOLD = 4.0
+CERTAIN_THRESHOLD = 16.0
 """Of the summed log-odds that a text is not in the base language."""
 MIN_VOTES = 2
-_BASE_PARAGRAPH_THRESHOLD, _BASE_SENTENCE_THRESHOLD = -4.0, -7.0
+_BASE_PARAGRAPH_THRESHOLD = -4.0
+_BASE_SENTENCE_THRESHOLD = -7.0
 """Below these, a paragraph or a sentence is in the base language although the text around it is not."""
 _PASSAGE_PRIOR_VOTES = 3.0
 _MIN_RELATIVE_VOTES = 0.85
-_MAX_MISSING_COUNT, _MAX_MISSING_SHARE, _MAX_PARAGRAPH_MISSING_SHARE = 3, 0.2, 0.4
+_MAX_MISSING_COUNT = 3
+_MAX_MISSING_SHARE = 0.2
+_MAX_PARAGRAPH_MISSING_SHARE = 0.4
 """A dictionary that lacks more lower-case words than this count plus this share is of another language."""
 _MIN_COVERAGE = 0.5
 _MAX_TRIED_LANGUAGES = 4
@@ -86,7 +90,8 @@ def _find_segments(
     sentences = features.sentence_indices
     is_eligible = features.is_word & (np.bincount(sentences, log_odds)[sentences] > _BASE_SENTENCE_THRESHOLD)
     for start, end in zip([0, *paragraph_starts], [*paragraph_starts, len(log_odds)], strict=True):
-        total, is_other = log_odds[start:end].sum(), features.is_word[start:end] & ~is_base[start:end]
+        total = log_odds[start:end].sum()
+        is_other = features.is_word[start:end] & ~is_base[start:end]
         if total > _BASE_PARAGRAPH_THRESHOLD if is_majority else total >= THRESHOLD and is_other.any():
             if len(indices := np.flatnonzero(is_eligible[start:end]) + start):
                 yield indices
@@ -98,7 +103,8 @@ def _assign_dictionary(
     features: TokenFeatures, segments: list[Ints], codes: tuple[str, ...], catalog: DictionaryCatalog, is_certain: bool
 ) -> Iterator[LanguageSpan]:
     """Yield the spans of `segments`, which are in one of the languages `codes` or in one that has no profile."""
-    indices, language = np.concatenate(segments), codes[0] if codes and is_certain else ""
+    indices = np.concatenate(segments)
+    language = codes[0] if codes and is_certain else ""
     unprofiled_codes = [code for code in catalog.list_languages() if code not in load_profiles()]
     for group in (codes, unprofiled_codes) if catalog.is_enabled else ():
         dictionaries = [dictionary for code in group for dictionary in catalog.find_dictionaries(code)]
@@ -136,7 +142,7 @@ def _choose_dictionary(
     if not dictionaries:
         return LanguageSpan(indices, language)
     flags = [look_up_tokens(dictionary, features.tokens, indices) for dictionary in dictionaries]
-    best = int(np.argmax([each.sum() for each in flags]))
+    best = int(np.argmax([flag.sum() for flag in flags]))
     return LanguageSpan(indices, language, dictionaries[best], flags[best])
 
 

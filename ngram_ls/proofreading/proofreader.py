@@ -28,7 +28,8 @@ from ngram_ls.spelling.dictionary_catalog import DictionaryCatalog
 from ngram_ls.text.document import Document
 from ngram_ls.text.tokens import Tokens
 
-_MIN_UNCHECKED_WORDS, _MAX_UNREPORTED_WORDS = 8, 200
+_MIN_UNCHECKED_WORDS = 8
+_MAX_UNREPORTED_WORDS = 200
 _MAX_BATCH_TOKENS = 8000
 """Enough to share the fixed cost of the array operations, and few enough for the CPU cache."""
 
@@ -57,10 +58,12 @@ class Proofreader:
     """Serves one adapted model, that of `passage_cache`."""
 
     def __init__(self, passage_cache: PassageCache) -> None:
-        self.model, self.checkers = passage_cache.model, create_checkers()
+        self.model = passage_cache.model
+        self.checkers = create_checkers()
         self.unchecked_languages: list[str] = []
         """The languages of the last document checked for which no dictionary was found."""
-        self._passage_cache, self._catalog = passage_cache, DictionaryCatalog()
+        self._passage_cache = passage_cache
+        self._catalog = DictionaryCatalog()
         self._analyses: WeakKeyDictionary[Passage, _PassageAnalysis] = WeakKeyDictionary()
 
     def analyze_passages(
@@ -77,13 +80,16 @@ class Proofreader:
         After the first passage, none is started once `time_limit` seconds have passed.
         """
         self._apply_dictionary_options(options)
-        deadline, checkers = time.monotonic() + time_limit, self._select_checkers(options)
-        cursor_index, tasks = document.tokens.find_first_token(offset), []
+        deadline = time.monotonic() + time_limit
+        checkers = self._select_checkers(options)
+        cursor_index = document.tokens.find_first_token(offset)
+        tasks = []
         for start, passage in self._passage_cache.get_passages(document):
             finished = self._analyses[passage].results.keys() if passage in self._analyses else set()
             if finished >= set(checkers):
                 continue
-            end, first_checkers = start + len(passage.ids), history.select_checkers(passage, checkers)
+            end = start + len(passage.ids)
+            first_checkers = history.select_checkers(passage, checkers)
             distance = max(start - cursor_index, cursor_index - end, 0)
             if not finished >= set(first_checkers):
                 tasks.append((CheckStage.FAST, distance, start, passage, first_checkers))
@@ -122,7 +128,8 @@ class Proofreader:
         """
         self._apply_dictionary_options(options)
         self.unchecked_languages = []
-        passages, checkers = self._passage_cache.get_passages(document), self._select_checkers(options)
+        passages = self._passage_cache.get_passages(document)
+        checkers = self._select_checkers(options)
         if history and not (passages and any(checker.is_slow for checker in checkers)):
             history.record_check([], [], [])
             history = None
@@ -152,7 +159,7 @@ class Proofreader:
         ignored_indices = find_ignored_tokens(document, ignored_spans, [start for start, _ in passages])
         # Ignored text must not raise the estimate of the document's error rate either.
         detections = [
-            [each for each in detected if each.token_index not in ignored] if ignored else detected
+            [detection for detection in detected if detection.token_index not in ignored] if ignored else detected
             for detected, ignored in zip(detections, ignored_indices, strict=True)
         ]
         self.unchecked_languages = self._find_unchecked_languages(analyses, word_count)
@@ -185,7 +192,8 @@ class Proofreader:
 
     def _run_tasks(self, tasks: Sequence[_Task]) -> list[_PassageAnalysis]:
         """Return the analysis for each of `tasks`, after computing the missing results in batches."""
-        analyses, pending = list(map(self._get_analysis, tasks)), []
+        analyses = list(map(self._get_analysis, tasks))
+        pending = []
         for task, analysis in zip(tasks, analyses, strict=True):
             if checkers := [checker for checker in task.checkers if checker not in analysis.results]:
                 pending.append((task._replace(checkers=checkers), analysis))
@@ -209,7 +217,8 @@ class Proofreader:
             return starts
 
         features = TokenFeatures(self.model, [(task.passage, task.tokens) for task in tasks])
-        scorer, languages = EditScorer(features), SentenceLanguages(features, self._catalog, get_paragraph_starts)
+        scorer = EditScorer(features)
+        languages = SentenceLanguages(features, self._catalog, get_paragraph_starts)
         results = {checker: checker.analyze_passages(features, scorer, languages) for checker in tasks[0].checkers}
         word_counts = features.sum_by_passage(features.is_word & languages.is_base_language)
         for index, analysis in enumerate(analyses):
@@ -228,5 +237,5 @@ def _split_into_batches(
     pending: list[tuple[_Task, _PassageAnalysis]],
 ) -> Iterator[list[tuple[_Task, _PassageAnalysis]]]:
     """Yield runs of `pending` that have the same checkers and symbol table."""
-    for _, run in groupby(pending, lambda each: (each[0].checkers, each[0].tokens.table)):
-        yield from split_by_size(run, lambda each: len(each[0].tokens), _MAX_BATCH_TOKENS)
+    for _, run in groupby(pending, lambda item: (item[0].checkers, item[0].tokens.table)):
+        yield from split_by_size(run, lambda item: len(item[0].tokens), _MAX_BATCH_TOKENS)

@@ -70,11 +70,14 @@ class ReviewHistory:
                 sentences.hashes if is_passage_reviewed else sentences.hashes[self._find_reviewed_sentences(passage)]
             )
             revisable = [detection for detection in reported if detection.error_type.code in _REVISABLE_CODES]
-            indices = sentences.boundaries.searchsorted([each.token_index for each in revisable], side="right") - 1
+            indices = (
+                sentences.boundaries.searchsorted([detection.token_index for detection in revisable], side="right") - 1
+            )
             for detection, index in zip(revisable, indices.tolist(), strict=True):
                 token_index = detection.token_index - sentences.boundaries.item(index)
                 by_sentence[sentences.hashes.item(index)][token_index] = detection
-        self._sorted_hashes, self._detections = np.sort(np.concatenate(hashes)), by_sentence
+        self._sorted_hashes = np.sort(np.concatenate(hashes))
+        self._detections = by_sentence
         self.is_complete = all(is_reviewed)
 
     def _find_reviewed_sentences(self, passage: Passage) -> Bools:

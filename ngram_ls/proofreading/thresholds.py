@@ -12,9 +12,11 @@ from ngram_ls.proofreading.findings import Sensitivity
 
 _SENSITIVITY_SHIFTS = {"low": -1.5, "normal": 0.0, "high": 1.5}
 _BASELINE_ERROR_RATE = 0.012
-_TYPE_RATE_WEIGHT, _MAX_TYPE_SHIFT = 1.5, 4.2
+_TYPE_RATE_WEIGHT = 1.5
+_MAX_TYPE_SHIFT = 4.2
 """A type's threshold falls by the weight times the log excess over its `baseline_rate`, up to the maximum, in nats."""
-_ERROR_DISCOUNT, _PSEUDO_WORD_COUNT = 1.5, 60
+_ERROR_DISCOUNT = 1.5
+_PSEUDO_WORD_COUNT = 60
 """Smoothing, so that one typo in a short note is not a high error rate."""
 
 
@@ -56,9 +58,13 @@ def _estimate_log_excess(log_odds: list[float], word_count: int, baseline_rate: 
 
 def remove_overlaps(detections: Sequence[Detection], ignored_indices: set[int]) -> list[Detection]:
     """Return, in token order, the best of `detections` that overlap neither each other nor `ignored_indices`."""
-    selected, used_indices = [], set(ignored_indices)
-    for detection in sorted(detections, key=lambda each: (-each.error_type.priority, -each.log_odds, each.token_index)):
-        start, margin = detection.token_index, detection.error_type.margin
+    selected = []
+    used_indices = set(ignored_indices)
+    for detection in sorted(
+        detections, key=lambda detection: (-detection.error_type.priority, -detection.log_odds, detection.token_index)
+    ):
+        start = detection.token_index
+        margin = detection.error_type.margin
         if used_indices.isdisjoint(range(start - margin, start + detection.token_count + margin)):
             used_indices.update(range(start, start + detection.token_count))
             selected.append(detection)

@@ -34,7 +34,9 @@ class TokenFeatures:
 
     def __init__(self, model: AdaptedModel, passages: Sequence[tuple[Passage, Tokens]]) -> None:
         """The tokens of `passages` must have one symbol table."""
-        self.model, self.base, self._passage_tokens = model, model.base, [tokens for _, tokens in passages]
+        self.model = model
+        self.base = model.base
+        self._passage_tokens = [tokens for _, tokens in passages]
         self.passages = [passage for passage, _ in passages]
         self.ids = _join_with_padding([passage.ids for passage in self.passages])
         columns = zip(*((tokens.forms, tokens.starts, tokens.ends) for tokens in self._passage_tokens), strict=True)

@@ -14,7 +14,8 @@ from ngram_ls.proofreading.fixes import build_fix
 from ngram_ls.text.document import Document
 from ngram_ls.text.symbol_table import BOUNDARY
 
-MIN_LOG_ODDS, MAX_LOG_ODDS = -4.0, 4.0
+MIN_LOG_ODDS = -4.0
+MAX_LOG_ODDS = 4.0
 """Outside this range, verification would rarely change what is reported."""
 VERIFIED_THRESHOLD = -1.625
 """The verified log-odds above which a detection is a finding, at normal sensitivity."""
@@ -22,7 +23,8 @@ _VERIFIED_TYPES = frozenset({*GrammarChecker.error_types, REAL_WORD})
 _MAX_VERIFIED_EDITS = 2
 _RANK_PENALTY = 2.0
 """In nats: how much likelier the neural model must find a later edit than the checker's first."""
-_TOKENS_BEFORE, _TOKENS_AFTER = 20, 7
+_TOKENS_BEFORE = 20
+_TOKENS_AFTER = 7
 _PENDING_PENALTY = 1.5
 """A finding that verification may well retract is shown late rather than shown and removed."""
 
@@ -59,12 +61,14 @@ class PassageVerifier:
         self, document: Document, statistics: CheckedDocument, detections: list[Detection], get_ratio: RatioLookup
     ) -> tuple[list[VerifiedDetection], list[Detection]]:
         """Return those of `detections` that are doubtful and have ratios, and the others."""
-        verified, others = [], []
+        verified = []
+        others = []
         for detection in detections:
             if not MIN_LOG_ODDS < detection.log_odds < MAX_LOG_ODDS or detection.error_type not in _VERIFIED_TYPES:
                 others.append(detection)
                 continue
-            edits, offset = detection.edits[:_MAX_VERIFIED_EDITS], document.tokens.starts.item(detection.token_index)
+            edits = detection.edits[:_MAX_VERIFIED_EDITS]
+            offset = document.tokens.starts.item(detection.token_index)
             for edit in edits:
                 if edit not in self._pairs:
                     self._pairs[edit] = _build_text_pair(document, statistics, edit)
@@ -80,7 +84,8 @@ class PassageVerifier:
 
 
 def extract_features(verified: list[VerifiedDetection]) -> Features:
-    detections, ratios = [each.detection for each in verified], np.array([each.ratio for each in verified])
+    detections = [item.detection for item in verified]
+    ratios = np.array([detection.ratio for detection in verified])
     removed_counts = np.array([detection.edits[0].removed_count for detection in detections])
     inserted_counts = np.array([len(detection.edits[0].words) for detection in detections])
     return {
@@ -105,20 +110,21 @@ def _rank_edits(detection: Detection, ratios: list[float]) -> VerifiedDetection:
 def _build_text_pair(document: Document, statistics: CheckedDocument, edit: TokenEdit) -> TextPair:
     """Return the text around `edit`, within its sentence, without and with the edit."""
     tokens = document.tokens
-    first_index, end_index = edit.token_index, edit.token_index + edit.removed_count
+    first_index = edit.token_index
+    end_index = edit.token_index + edit.removed_count
     while edit.token_index - first_index < _TOKENS_BEFORE and tokens.forms[first_index - 1] != BOUNDARY:
         first_index -= 1
     max_end_index = end_index + _TOKENS_AFTER
     while end_index < max_end_index and tokens.forms[end_index] != BOUNDARY:
         end_index += 1
     text, _ = build_fix(document, statistics, edit, False)
-    start, end = tokens.starts.item(first_index), tokens.ends.item(end_index - 1)
-    edit_start, edit_end = (
-        tokens.starts.item(edit.token_index),
-        tokens.ends.item(edit.token_index + edit.removed_count - 1),
-    )
+    start = tokens.starts.item(first_index)
+    end = tokens.ends.item(end_index - 1)
+    edit_start = tokens.starts.item(edit.token_index)
+    edit_end = tokens.ends.item(edit.token_index + edit.removed_count - 1)
     if not edit.removed_count:
-        edit_start, text = edit_end, f" {text}"
+        edit_start = edit_end
+        text = f" {text}"
     elif not text and first_index < edit.token_index:
         edit_start = tokens.ends.item(edit.token_index - 1)
     mask = document.mask

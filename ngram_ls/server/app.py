@@ -63,6 +63,6 @@ def run_server() -> int:
         asyncio.run(connection.serve_messages())
     finally:
         session.checker.stop_process()
-        session.learner.stop_process()
+        session.trainer.stop_process()
         session.neural_client.stop_worker()
     return 0 if connection.protocol.state == "shut down" else 1

@@ -15,7 +15,8 @@ from ngram_ls.server.priority_lock import PriorityLock
 from ngram_ls.server.workers import jobs
 from ngram_ls.server.workers.process import Worker
 
-DIAGNOSTICS_METHOD, STATUS_METHOD = "textDocument/publishDiagnostics", "ngram/status"
+DIAGNOSTICS_METHOD = "textDocument/publishDiagnostics"
+STATUS_METHOD = "ngram/status"
 _JOB_TIMEOUT_SECONDS = 120.0
 _MAX_SLICES_PER_NOTIFICATION = 32
 _COMPARISON_SLICE_SECONDS = 1.0
@@ -39,8 +40,10 @@ class CheckContext:
 class BufferCheck:
     def __init__(self, context: CheckContext, buffer: Buffer, previous: "BufferCheck | None") -> None:
         """`previous` is the last check of `buffer`, which this one abandons."""
-        self._context, self._buffer = context, buffer
-        self._state_key, self._sequence_number = buffer.state_key, next(_sequence_numbers)
+        self._context = context
+        self._buffer = buffer
+        self._state_key = buffer.state_key
+        self._sequence_number = next(_sequence_numbers)
         self.is_abandoned = False
         self.has_published = False
         self._diagnostics: bytes | None = None
@@ -50,7 +53,8 @@ class BufferCheck:
         if previous:
             previous.is_abandoned = True
             if previous._state_key == self._state_key:
-                self._diagnostics, self._is_status_due = previous._diagnostics, previous._is_status_due
+                self._diagnostics = previous._diagnostics
+                self._is_status_due = previous._is_status_due
 
     @property
     def is_current(self) -> bool:
@@ -61,7 +65,8 @@ class BufferCheck:
 
         `on_current_model` is called after each result from the latest model, and `on_parsed` after the full parse.
         """
-        is_parsed, slice_count = False, 1
+        is_parsed = False
+        slice_count = 1
         while True:
             while await self._analyze_passages(CheckStage.FAST) == CheckStage.FAST:
                 pass
@@ -71,7 +76,8 @@ class BufferCheck:
             if result.is_complete and not result.pending_pairs and self._is_status_due:
                 await self._publish_status()
             if not is_parsed:
-                is_parsed, has_mask_changed = True, await self._reparse_document()
+                is_parsed = True
+                has_mask_changed = await self._reparse_document()
                 on_parsed()
                 if has_mask_changed:
                     continue
@@ -98,7 +104,8 @@ class BufferCheck:
 
     async def _compare_pairs(self, pairs: Sequence[TextPair]) -> None:
         """Get the neural model's ratios for as many of `pairs` as it computes in one time slice."""
-        client, get_time = self._buffer.workspace.engine.neural_client, asyncio.get_running_loop().time
+        client = self._buffer.workspace.engine.neural_client
+        get_time = asyncio.get_running_loop().time
         deadline = get_time() + _COMPARISON_SLICE_SECONDS
         for pair in pairs:
             future = asyncio.wrap_future(client.compare_texts(*pair))
@@ -112,14 +119,17 @@ class BufferCheck:
                 break
 
     async def _publish_diagnostics(self) -> jobs.CheckResult:
-        buffer, engine = self._buffer, self._buffer.workspace.engine
+        buffer = self._buffer
+        engine = self._buffer.workspace.engine
         new_ratios = self._new_ratios if engine.settings.neural and engine.neural_client.is_available() else None
         self._new_ratios = []
         result = await self._run_job(jobs.Check, jobs.CheckResult, buffer.cursor, buffer.is_typing, new_ratios)
         buffer.set_findings(result.findings, result.deferred_findings)
         diagnostics = bytes(result.diagnostics)
         if diagnostics != self._diagnostics or (result.is_model_current and not self.has_published):
-            self._diagnostics, self.has_published, self._is_status_due = diagnostics, True, True
+            self._diagnostics = diagnostics
+            self.has_published = True
+            self._is_status_due = True
             self.notify_client(DIAGNOSTICS_METHOD, diagnostics=result.diagnostics)
         self._is_status_due |= result.is_model_current
         if result.is_truncated:

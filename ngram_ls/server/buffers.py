@@ -31,7 +31,8 @@ class _EditAccumulator:
         return cls(len(source), len(source), len(source))
 
     def record_edit(self, start: int, suffix_length: int) -> None:
-        self.prefix_length, self.suffix_length = min(self.prefix_length, start), min(self.suffix_length, suffix_length)
+        self.prefix_length = min(self.prefix_length, start)
+        self.suffix_length = min(self.suffix_length, suffix_length)
 
     def get_edit(self, source: TextBuffer) -> tuple[int, int, str]:
         """Return the start, end and text of the replacement that turns the original text into `source`."""
@@ -44,7 +45,10 @@ class Buffer:
     def __init__(
         self, uri: str, language: str, version: int, text: str, encoding: Encoding, workspace: Workspace
     ) -> None:
-        self.uri, self.path, self.language, self.version = uri, uri_to_path(uri), language, version
+        self.uri = uri
+        self.path = uri_to_path(uri)
+        self.language = language
+        self.version = version
         self.lines = PositionIndex(_replace_surrogates(text), encoding)
         self.workspace = workspace
         self.open_count = 1
@@ -75,7 +79,9 @@ class Buffer:
         return len(self.lines.text) > MAX_DOCUMENT_BYTES
 
     def set_workspace(self, workspace: Workspace) -> None:
-        self.workspace, self._document, self._checker_generation = workspace, None, None
+        self.workspace = workspace
+        self._document = None
+        self._checker_generation = None
 
     def apply_change(self, range: Range | None, text: str) -> None:
         length = len(self.lines.text)
@@ -84,7 +90,8 @@ class Buffer:
         for edits in self._unparsed_edits, self._unsent_edits, self._unchecked_edits:
             edits.record_edit(start, length - end)
         # A fix, a completion or an undo replaces text with a complete word.
-        self.cursor, self.is_typing = start + len(text), bool(range) and (start == end or len(text) <= 1)
+        self.cursor = start + len(text)
+        self.is_typing = bool(range) and (start == end or len(text) <= 1)
 
     def get_offset(self, position: Position) -> int:
         if position.line >= len(self.lines):
@@ -122,14 +129,16 @@ class Buffer:
         source = self.lines.text
         start, end, text = self._unsent_edits.get_edit(source)
         replaced_span, text = ((start, end), text) if self._checker_generation == generation else (None, source.text)
-        self._checker_generation, self._unsent_edits = generation, _EditAccumulator.from_source(source)
+        self._checker_generation = generation
+        self._unsent_edits = _EditAccumulator.from_source(source)
         path = str(self.path) if self.path else None
         update = BufferUpdate(self.uri, path, self.language, self.lines.encoding, replaced_span, text)
         return self.workspace.config, update
 
     def set_findings(self, findings: list[Finding], deferred_findings: list[Finding]) -> None:
         """Store the result of a check of the current text."""
-        self._findings, self._deferred_findings = findings, deferred_findings
+        self._findings = findings
+        self._deferred_findings = deferred_findings
         self._unchecked_edits = _EditAccumulator.from_source(self.lines.text)
 
     def get_findings(self, start: int, end: int, *, include_deferred: bool, flagged_text: str = "") -> list[Finding]:
@@ -137,9 +146,11 @@ class Buffer:
 
         With `flagged_text`, return only those on that text, in any letter case.
         """
-        source, findings = self.lines.text, []
+        source = self.lines.text
+        findings = []
         edit_start, edit_end, text = self._unchecked_edits.get_edit(source)
-        length_delta, is_edited = len(text) - (edit_end - edit_start), bool(text) or edit_end > edit_start
+        length_delta = len(text) - (edit_end - edit_start)
+        is_edited = bool(text) or edit_end > edit_start
         for finding in self._findings + self._deferred_findings * include_deferred:
             if flagged_text and finding.text.lower() != flagged_text.lower():
                 continue

@@ -50,7 +50,9 @@ class Client:
     @contextmanager
     def report_progress(self, title: str) -> Iterator[Callable[[int, int], None]]:
         """Show progress under `title`. Yield a callback that takes the completed and total file counts."""
-        token, is_shown, is_finished = str(uuid4()), False, False
+        token = str(uuid4())
+        is_shown = False
+        is_finished = False
 
         def send_progress(**value: object) -> None:
             if is_shown:

@@ -54,10 +54,14 @@ class PositionIndex(LineIndex):
         """Return the range of each of `spans`, in one pass over the text."""
         offsets = sorted({offset for span in spans for offset in span})
         lines = self.find_lines(offsets)
-        positions, previous_offset, column = {}, 0, 0
+        positions = {}
+        previous_offset = 0
+        column = 0
         for offset, line, line_start in zip(offsets, lines.tolist(), self.line_starts[lines].tolist(), strict=True):
             if previous_offset < line_start:
-                previous_offset, column = line_start, 0
+                previous_offset = line_start
+                column = 0
             column += len(self.text.get_slice(previous_offset, offset).encode(self._codec)) // self._unit_bytes
-            positions[offset], previous_offset = Position(line, column), offset
+            positions[offset] = Position(line, column)
+            previous_offset = offset
         return [Range(positions[start], positions[end]) for start, end in spans]

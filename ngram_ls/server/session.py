@@ -22,9 +22,10 @@ class Session:
         self.neural_client = NeuralClient(get_model_directory(), self._report_neural_failure)
         self.workspaces = WorkspaceRegistry(self.client, self.neural_client)
         self.buffers: dict[str, Buffer] = {}
-        self.checker, self.learner = Worker("checker"), Worker("learner")
+        self.checker = Worker("checker")
+        self.trainer = Worker("trainer")
         self.check_scheduler = CheckScheduler(self.client, self.checker)
-        self.training_scheduler = TrainingScheduler(self.client, self.learner, self.check_scheduler)
+        self.training_scheduler = TrainingScheduler(self.client, self.trainer, self.check_scheduler)
 
     def get_buffer(self, uri: str) -> Buffer:
         if uri not in self.buffers:

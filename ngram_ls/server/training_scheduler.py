@@ -16,11 +16,12 @@ from ngram_ls.server.workers import jobs
 from ngram_ls.server.workers.process import Worker, WorkerCrashError
 from ngram_ls.server.workspaces import Workspace
 
-_MIN_COOLDOWN_SECONDS, _MAX_COOLDOWN_SECONDS = 2.0, 60.0
+_MIN_COOLDOWN_SECONDS = 2.0
+_MAX_COOLDOWN_SECONDS = 60.0
 _COOLDOWN_PER_CPU_SECOND = 10
 _SETTINGS_POLL_DELAY_SECONDS = 0.5
-_LEARNER_IDLE_TIMEOUT_SECONDS = 60.0
-_LEARNER_RESTART_FILE_COUNT = 20
+_TRAINER_IDLE_TIMEOUT_SECONDS = 60.0
+_TRAINER_RESTART_FILE_COUNT = 20
 
 
 class TrainingPriority(IntEnum):
@@ -45,8 +46,10 @@ class _WorkspaceState:
 
 
 class TrainingScheduler:
-    def __init__(self, client: Client, learner: Worker, check_scheduler: CheckScheduler) -> None:
-        self._client, self._learner, self._check_scheduler = client, learner, check_scheduler
+    def __init__(self, client: Client, trainer: Worker, check_scheduler: CheckScheduler) -> None:
+        self._client = client
+        self._trainer = trainer
+        self._check_scheduler = check_scheduler
         self._states = defaultdict[Workspace, _WorkspaceState](_WorkspaceState)
         self._requests: dict[Workspace, TrainingPriority] = {}
         self._task: asyncio.Task[None] | None = None
@@ -77,7 +80,8 @@ class TrainingScheduler:
         if workspace not in self._states:
             self.start_workspace(workspace)
             return
-        state, call_later = self._states[workspace], asyncio.get_running_loop().call_later
+        state = self._states[workspace]
+        call_later = asyncio.get_running_loop().call_later
         state.scan_timer = state.scan_timer or call_later(
             state.cooldown_end - time.monotonic(), self._end_cooldown, workspace, state
         )
@@ -113,14 +117,14 @@ class TrainingScheduler:
                         with log_exceptions():
                             await self._train_workspace(workspace, priority, on_progress)
         self._idle_timer = asyncio.get_running_loop().call_later(
-            _LEARNER_IDLE_TIMEOUT_SECONDS, self._learner.stop_process
+            _TRAINER_IDLE_TIMEOUT_SECONDS, self._trainer.stop_process
         )
 
     async def _scan_workspace(self, workspace: Workspace) -> None:
         state = self._states[workspace]
         with suppress(NgramError):  # The next training run reports the error.
             self.reload_workspace(workspace)
-            is_stale, cpu_seconds = await self._learner.send_request(jobs.Scan(workspace.config), tuple[bool, float])
+            is_stale, cpu_seconds = await self._trainer.send_request(jobs.Scan(workspace.config), tuple[bool, float])
             state.start_cooldown(cpu_seconds)
             # A failed run is retried only on a save or on request, not in a loop.
             if is_stale and not state.last_error and workspace in self._states:
@@ -129,20 +133,21 @@ class TrainingScheduler:
     async def _train_workspace(
         self, workspace: Workspace, priority: TrainingPriority, on_progress: Callable[[int, int], None]
     ) -> None:
-        state, job = self._states[workspace], jobs.Train(workspace.config, rebuild=priority == TrainingPriority.REBUILD)
+        state = self._states[workspace]
+        job = jobs.Train(workspace.config, rebuild=priority == TrainingPriority.REBUILD)
         try:
             try:
-                file_count, cpu_seconds = await self._learner.send_request(job, tuple[int, float], on_progress)
+                file_count, cpu_seconds = await self._trainer.send_request(job, tuple[int, float], on_progress)
             except WorkerCrashError:
-                file_count, cpu_seconds = await self._learner.send_request(job, tuple[int, float], on_progress)
+                file_count, cpu_seconds = await self._trainer.send_request(job, tuple[int, float], on_progress)
         except NgramError as error:
             if state.last_error != str(error):
                 self._client.show_warning(f"training failed: {error}")
             state.last_error = str(error)
             return
         state.last_error = None
-        if file_count >= _LEARNER_RESTART_FILE_COUNT:
-            self._learner.stop_process()  # Only exiting returns all of its memory to the system.
+        if file_count >= _TRAINER_RESTART_FILE_COUNT:
+            self._trainer.stop_process()  # Only exiting returns all of its memory to the system.
         else:
             state.start_cooldown(cpu_seconds)
         await asyncio.to_thread(workspace.engine.preload)

@@ -25,7 +25,8 @@ def uri_to_path(uri: str) -> Path | None:
 
 class Workspace:
     def __init__(self, config: WorkspaceConfig, neural_client: NeuralClient, on_reload: Callable[[], None]) -> None:
-        self.config, self._on_reload = config, on_reload
+        self.config = config
+        self._on_reload = on_reload
         self.root = Path(config.root) if config.root else None
         self.engine = Engine(self.root, settings=config.settings, neural_client=neural_client)
 
@@ -42,7 +43,8 @@ class Workspace:
 
 class WorkspaceRegistry:
     def __init__(self, client: Client, neural_client: NeuralClient) -> None:
-        self._client, self._neural_client = client, neural_client
+        self._client = client
+        self._neural_client = neural_client
         self.settings: dict[str, Any] = {}
         self.editor_name = "editor"
         self._by_root: dict[Path | None, Workspace] = {}

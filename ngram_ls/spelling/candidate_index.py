@@ -86,9 +86,11 @@ class CandidateIndex:
         )
         word_mask = np.uint32(_get_letter_mask(word))
         rows = (np.bitwise_count(masks[start:end] ^ word_mask) <= 2 * max_distance).nonzero()[0] + start
-        ids, masks = ids.take(rows), masks.take(rows)
+        ids = ids.take(rows)
+        masks = masks.take(rows)
         length_deltas = self.lengths.take(ids).astype(np.int16) - len(word)
-        added, removed = np.bitwise_count(masks & ~word_mask), np.bitwise_count(word_mask & ~masks)
+        added = np.bitwise_count(masks & ~word_mask)
+        removed = np.bitwise_count(word_mask & ~masks)
         bounds = np.maximum(added - np.minimum(length_deltas, 0), removed + np.maximum(length_deltas, 0))
         rows = (bounds <= max_distance).nonzero()[0]
         return ids.take(rows), np.maximum(bounds.take(rows), 1)

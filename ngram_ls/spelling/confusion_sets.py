@@ -11,13 +11,17 @@ from ngram_ls.spelling.error_model import find_edit_operations, get_channel_cost
 from ngram_ls.spelling.lexicon import WordFlag
 from ngram_ls.spelling.lexicon_dictionary import LexiconDictionary
 
-_MIN_LOG_FREQUENCY, _COMMON_LOG_FREQUENCY, _UNSTRESSED_LOG_FREQUENCY = -14.7, -11.5, -7.5
+_MIN_LOG_FREQUENCY = -14.7
+_COMMON_LOG_FREQUENCY = -11.5
+_UNSTRESSED_LOG_FREQUENCY = -7.5
 _MAX_SHORT_WORD_LENGTH = 4
 """A short word's vowel is not confused, unless the word is so common that it is seldom stressed."""
 _MAX_LOG_FREQUENCY_RATIO = 5.7
 """A word is no error for one that is 300 times as rare."""
 _MAX_SET_SIZE = 20
-_HOMOPHONE_COST, PHONETIC_COST, _MAX_COST = 1.5, 2.0, 8.0
+_HOMOPHONE_COST = 1.5
+PHONETIC_COST = 2.0
+_MAX_COST = 8.0
 _NEVER_INTENDED = WordFlag.BLOCKED | WordFlag.PROPER_NOUN | WordFlag.GB_ONLY
 
 
@@ -32,8 +36,10 @@ def write_candidate_index(dictionary: LexiconDictionary, path: Path) -> Candidat
 
 def build_confusion_sets(dictionary: LexiconDictionary, ids: list[int]) -> list[list[tuple[int, float]]]:
     """Return, by base id, the `ids` that are one edit or suffix away or sound the same, with their channel costs."""
-    words, log_frequencies = dictionary.vocabulary.words, dictionary.log_frequencies.tolist()
-    lexicon, language = dictionary.lexicon, dictionary.language
+    words = dictionary.vocabulary.words
+    log_frequencies = dictionary.log_frequencies.tolist()
+    lexicon = dictionary.lexicon
+    language = dictionary.language
     pronunciations = lexicon.pronunciation_ids.tolist()
     # Unstressed, "a" and "e" are one sound: then and than, affect and effect.
     encodings = [encoding.replace("a", "e") for encoding in language.encode_phonetic(words)]

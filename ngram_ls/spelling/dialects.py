@@ -30,13 +30,16 @@ _REJECTED_SUPPLEMENT_FLAGS = {"ca": SupplementFlag.NOT_CANADIAN, "au": Supplemen
 
 class Dialects:
     def __init__(self, lexicon: Lexicon, vocabulary: Vocabulary) -> None:
-        self._lexicon, self._vocabulary = lexicon, vocabulary
-        self._get_mismatches, self._list_rejected_ids = cache(self._compute_mismatches), cache(self._load_rejected_ids)
+        self._lexicon = lexicon
+        self._vocabulary = vocabulary
+        self._get_mismatches = cache(self._compute_mismatches)
+        self._list_rejected_ids = cache(self._load_rejected_ids)
         british = np.flatnonzero(lexicon.flags & WordFlag.GB_ONLY.value)
         american = lexicon.dialect_variants[british]
         # "Cheque" maps to "check", but not the reverse: British English has both.
         is_pair = (american != british) & (lexicon.dialect_variants[american] == british)
-        self.british, self.american = british[is_pair], american[is_pair].astype(np.intp)
+        self.british = british[is_pair]
+        self.american = american[is_pair].astype(np.intp)
         self._choice_of_pair = (~lexicon.has_any_flag(WordFlag.US_ONLY, self.american)).astype(np.intp)
         self._category_of_word = np.zeros(len(lexicon.flags) + 1, np.uint8)
         self._category_of_word[self.american] = 1 + 2 * self._choice_of_pair
@@ -54,7 +57,8 @@ class Dialects:
     @staticmethod
     def choose_dialect(document: Floats, workspace: Floats, english: str) -> Dialect:
         """Return the dialect of the `english` setting, else by the evidence of `document`, else of `workspace`."""
-        (document_our, document_ise), (workspace_our, workspace_ise) = document.tolist(), workspace.tolist()
+        (document_our, document_ise) = document.tolist()
+        (workspace_our, workspace_ise) = workspace.tolist()
         if english in _FIXED_DIALECTS:
             return _FIXED_DIALECTS[english]
         is_british = english == "gb" or (document_our or max(document_ise, 0) or workspace_our or workspace_ise) > 0
@@ -66,7 +70,8 @@ class Dialects:
         totals = probabilities[self.american] + probabilities[self.british]
         is_american = self._get_mismatches(dialect).take(self.british)
         british = totals * np.where(is_american, _OTHER_DIALECT_SHARE, 1 - _OTHER_DIALECT_SHARE)
-        probabilities[self.british], probabilities[self.american] = british, totals - british
+        probabilities[self.british] = british
+        probabilities[self.american] = totals - british
 
     def find_dialect_mismatches(self, ids: Ints, dialect: Dialect) -> Ints:
         """Return the indices into `ids` of the words whose spelling is not the one that `dialect` prefers."""
@@ -85,7 +90,8 @@ class Dialects:
             rejected_ids = self._list_rejected_ids(dialect.region)
             is_british = (is_british | np.isin(self.american, rejected_ids)) & ~np.isin(self.british, rejected_ids)
         is_mismatch = np.zeros(len(self._category_of_word), np.bool_)
-        is_mismatch[self.american], is_mismatch[self.british] = is_british, ~is_british
+        is_mismatch[self.american] = is_british
+        is_mismatch[self.british] = ~is_british
         return is_mismatch
 
     def _load_rejected_ids(self, region: str) -> Ints:

@@ -14,7 +14,8 @@ from ngram_ls.errors import NgramError
 from ngram_ls.languages.profiles import has_hunspell_library
 from ngram_ls.spelling.hunspell import HunspellDictionary
 
-AUTO_LANGUAGE, ENGLISH_CODE = "auto", "en"
+AUTO_LANGUAGE = "auto"
+ENGLISH_CODE = "en"
 LANGUAGE_TAG = re.compile(r"(?!en[-_])[a-z]{2,3}(?:[-_][a-z0-9]+)*", re.IGNORECASE)
 """The setting `english` selects a dialect of English."""
 _MAX_VARIANTS = 3
@@ -56,7 +57,8 @@ class DictionaryCatalog:
         return self._dictionaries_by_tag[tag]
 
     def _select_dictionaries(self, tag: str) -> list[HunspellDictionary]:
-        language, tag = _get_language_code(tag), _normalize_tag(tag)
+        language = _get_language_code(tag)
+        tag = _normalize_tag(tag)
         paths = self._paths_by_language.get(language, [])
         if "_" in tag:
             paths = [path for path in paths if _normalize_tag(path.stem).startswith(tag)]
@@ -129,13 +131,14 @@ def _get_dictionary(path: Path, language: str, _modification_time: int) -> Hunsp
 
 def _get_modification_time(path: Path) -> int:
     with suppress(OSError):
-        return max(each.stat().st_mtime_ns for each in (path, path.with_suffix(".aff")))
+        return max(file_path.stat().st_mtime_ns for file_path in (path, path.with_suffix(".aff")))
     return 0
 
 
 def _is_dictionary(path: Path) -> bool:
     """Hyphenation patterns are .dic files too, but have no affix file."""
-    return all(os.path.isfile(each) and os.access(each, os.R_OK) for each in (path, path.with_suffix(".aff")))  # noqa: PTH113
+    file_paths = (path, path.with_suffix(".aff"))
+    return all(os.path.isfile(file_path) and os.access(file_path, os.R_OK) for file_path in file_paths)  # noqa: PTH113
 
 
 def _normalize_tag(tag: str) -> str:

@@ -62,7 +62,8 @@ def find_edit_operations(
 def enumerate_single_edits(word: str, alphabet: str) -> Iterator[str]:
     """Yield each deletion, transposition, insertion and substitution in `word`, with repeats and `word` itself."""
     for index in range(len(word) + 1):
-        head, tail = word[:index], word[index:]
+        head = word[:index]
+        tail = word[index:]
         yield head + tail[1:]
         yield head + tail[1:2] + tail[:1] + tail[2:]
         for letter in alphabet:
@@ -76,8 +77,10 @@ def _enumerate_alignments(observed_word: str, intended_word: str, distance: int)
         yield ()
         return
     index = Prefix.similarity(observed_word, intended_word)
-    prefix, suffix = intended_word[:index], observed_word[index + 1 :]
-    observed, intended = observed_word[index : index + 1], intended_word[index : index + 1]
+    prefix = intended_word[:index]
+    suffix = observed_word[index + 1 :]
+    observed = observed_word[index : index + 1]
+    intended = intended_word[index : index + 1]
     corrections = []
     if intended:
         corrections.append((_classify_deletion(intended, prefix[-1:]), prefix + intended + observed + suffix))

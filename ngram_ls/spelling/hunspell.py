@@ -21,7 +21,8 @@ from ngram_ls.spelling.error_model import (
 )
 from ngram_ls.spelling.hunspell_files import HunspellFiles
 
-_MIN_FILTERED_LENGTH, _MAX_SEARCHED_LENGTH = 8, 32
+_MIN_FILTERED_LENGTH = 8
+_MAX_SEARCHED_LENGTH = 32
 _MAX_DISTANT_EDITS = 3
 _SAME_SOUND: EditOperations = ("phonetic",)
 _SILENT_H = re.compile(r"(?<=[aeiou])h(?![aeiou])")
@@ -31,7 +32,8 @@ class HunspellDictionary(Dictionary):
     """Letter case matters, and corrections are surface forms. The library and the files are loaded on first use."""
 
     def __init__(self, path: Path, language: str) -> None:
-        self.files, self.language = HunspellFiles(path), language
+        self.files = HunspellFiles(path)
+        self.language = language
         self.contains_word = lru_cache(1 << 15)(self._check_word)
         self._get_near_words = lru_cache(1 << 11)(self._search_near_words)
         self.suggest_distant_corrections = lru_cache(1 << 10)(self._search_distant_words)
@@ -60,7 +62,8 @@ class HunspellDictionary(Dictionary):
             return False
 
     def _search_near_words(self, form: str) -> tuple[SpellingCandidate, ...]:
-        word, is_capitalized = form.lower(), form[0].isupper()
+        word = form.lower()
+        is_capitalized = form[0].isupper()
         edits = list(enumerate_single_edits(word, self.files.alphabet))
         if len(word) >= _MIN_FILTERED_LENGTH:
             # Deletions and transpositions are few, so all are looked up.

@@ -19,7 +19,8 @@ class AffixTable:
     """The rules in `affix_text`, without those whose continuation flags `is_usable` rejects. Parsed lazily by flag."""
 
     def __init__(self, affix_text: str, is_usable: Callable[[str], bool]) -> None:
-        self._text, self._is_usable = affix_text, lru_cache(None)(is_usable)
+        self._text = affix_text
+        self._is_usable = lru_cache(None)(is_usable)
         self._get_rows = lru_cache(None)(self._scan_rows)
         self._get_rules = lru_cache(None)(self._parse_rules)
 

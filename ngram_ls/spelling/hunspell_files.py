@@ -19,7 +19,8 @@ _ENCODING = re.compile(rb"^(?:\xef\xbb\xbf)?SET[ \t]+(\S+)", re.MULTILINE)
 _OPTION = re.compile(
     r"\n(TRY|REP|FLAG|AF|NEEDAFFIX|PSEUDOROOT|ONLYINCOMPOUND|FORBIDDENWORD|NOSUGGEST|CIRCUMFIX)[ \t]+(\S[^\r\n]*)",
 )
-_MAX_STRIPPED_BYTES, _MAX_EXPANDED_STEMS = 4, 12
+_MAX_STRIPPED_BYTES = 4
+_MAX_EXPANDED_STEMS = 12
 _PYTHON_ENCODINGS = {"microsoft-cp1251": "cp1251", "tis620-2533": "tis-620"}
 _Entries = dict[bytes, list[bytes]]
 
@@ -62,7 +63,8 @@ class HunspellFiles:
 
         `prefix` has at least MIN_PREFIX_LENGTH letters.
         """
-        word, seen_forms = prefix.lower(), set()
+        word = prefix.lower()
+        seen_forms = set()
         for form in self._iterate_forms(word, prefix[0].isupper()):
             if form not in seen_forms:
                 seen_forms.add(form)
@@ -82,16 +84,16 @@ class HunspellFiles:
         """Yield the words that start with `prefix`, shortest first, of the stems that have any `prefix_flag`."""
         entries = self._find_entries(prefix[:MIN_PREFIX_LENGTH])
         starts = self._encode_text(prefix), self._encode_text(prefix.capitalize())
-        matches = self._parse_entries(entries, (each for each in entries if each.startswith(starts)), prefix_flag)
+        matches = self._parse_entries(entries, (entry for entry in entries if entry.startswith(starts)), prefix_flag)
         stems = list(islice(matches, _MAX_EXPANDED_STEMS))
         forms = [stem for stem, flags in stems if self._bound_flags.isdisjoint(flags)]
         if len(forms) == _MAX_EXPANDED_STEMS:  # The entries are enough.
             yield from forms
         else:
             # A stem need not start with `prefix` if a suffix replaces its end.
-            short_entries = takewhile(lambda each: len(each) <= len(starts[0]) + _MAX_STRIPPED_BYTES, entries)
-            others = (each for each in short_entries if each[:-_MAX_STRIPPED_BYTES][1:] in starts[0])
-            nearest = nlargest(_MAX_EXPANDED_STEMS, others, lambda each: Prefix.similarity(each[1:], starts[0][1:]))
+            short_entries = takewhile(lambda entry: len(entry) <= len(starts[0]) + _MAX_STRIPPED_BYTES, entries)
+            others = (entry for entry in short_entries if entry[:-_MAX_STRIPPED_BYTES][1:] in starts[0])
+            nearest = nlargest(_MAX_EXPANDED_STEMS, others, lambda entry: Prefix.similarity(entry[1:], starts[0][1:]))
             for stem, flags in [*stems, *self._parse_entries(entries, nearest, prefix_flag)]:
                 suffixed = self._affixes.apply_suffixes(stem, flags, prefix_flag)
                 forms += [form for form in suffixed if form.lower().startswith(prefix)]
@@ -125,7 +127,8 @@ class HunspellFiles:
         return {word: entries[word] for word in sorted(entries, key=len)}
 
     def _split_flags(self, field: bytes) -> list[str]:
-        flags, aliases = field.decode(self.encoding, "replace"), self._options["AF"]
+        flags = field.decode(self.encoding, "replace")
+        aliases = self._options["AF"]
         if flags.isdecimal() and 0 < int(flags) < len(aliases):
             flags = aliases[int(flags)].split()[0]
         flag_type = "".join(self._options["FLAG"]).strip()

@@ -6,7 +6,8 @@ import numpy as np
 
 from ngram_ls.arrays import Ints
 
-_ORDER, _TABLE_BITS = 4, 22
+_ORDER = 4
+_TABLE_BITS = 22
 _MULTIPLIER = np.uint32(0x9E3779B1)
 
 

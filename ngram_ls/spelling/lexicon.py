@@ -47,7 +47,8 @@ class Lexicon:
     @classmethod
     def from_forms(cls, forms: StringArray) -> "Lexicon":
         """Return a lexicon in which every word of `forms` is correct, for a base model that has none."""
-        zeros, flags = np.zeros(len(forms), np.uint8), np.full(len(forms), WordFlag.IN_DICTIONARY, np.uint8)
+        zeros = np.zeros(len(forms), np.uint8)
+        flags = np.full(len(forms), WordFlag.IN_DICTIONARY, np.uint8)
         flags[: len(RESERVED)] = 0
         return cls(flags, forms, np.arange(len(forms)), zeros, ClassModel(zeros, np.zeros((1, 1, 1), np.uint8)))
 

@@ -39,7 +39,7 @@ class LexiconDictionary(Dictionary):
     @cached_property
     def candidate_index(self) -> CandidateIndex:
         """The bundled index, or for another base model a new one without confusion sets."""
-        path = get_bundled_path("models") / "english.slips"
+        path = get_bundled_path("models") / "english.candidates"
         return CandidateIndex.load(path, self.fingerprint) or self.build_candidate_index()
 
     @cached_property
@@ -76,7 +76,9 @@ class LexiconDictionary(Dictionary):
 
 @lru_cache(1 << 11)
 def search_candidates(dictionary: LexiconDictionary, word: str) -> tuple[SpellingCandidate, ...]:
-    index, log_frequencies, vocabulary = dictionary.candidate_index, dictionary.log_frequencies, dictionary.vocabulary
+    index = dictionary.candidate_index
+    log_frequencies = dictionary.log_frequencies
+    vocabulary = dictionary.vocabulary
     max_distance = 1 + (len(word) >= 4) + (len(word) >= 8)
     ids, min_distances = index.find_by_edit_distance(word, max_distance)
     ids = _select_top(ids, log_frequencies.take(ids) - _APPROXIMATE_EDIT_COST * min_distances, _MAX_COMPARED_WORDS)

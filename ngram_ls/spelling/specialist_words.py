@@ -9,12 +9,15 @@ from ngram_ls.spelling.lexicon import WordFlag
 from ngram_ls.spelling.lexicon_dictionary import LexiconDictionary
 from ngram_ls.spelling.supplement import SupplementFlag, load_supplement
 
-_MAX_AFFIX_COUNT, _AFFIX_COST = 3, 4.5
+_MAX_AFFIX_COUNT = 3
+_AFFIX_COST = 4.5
 _MIN_STEM_LENGTH = 6
 """Of a stem that is a term or a rare word."""
-_TERM_LOG_PROBABILITY, _RARE_WORD_LOG_PROBABILITY = -14.0, -17.5
+_TERM_LOG_PROBABILITY = -14.0
+_RARE_WORD_LOG_PROBABILITY = -17.5
 _MIN_DERIVED_LOG_PROBABILITY = -22.0
-_MIN_HOMOPHONE_LOG_FREQUENCY, _MAX_HOMOPHONE_COST = -14.5, 7.5
+_MIN_HOMOPHONE_LOG_FREQUENCY = -14.5
+_MAX_HOMOPHONE_COST = 7.5
 _MIN_CORRECTED_TERM_LENGTH = 7
 
 
@@ -48,7 +51,8 @@ def find_similar_terms(word: str) -> tuple[str, ...]:
 
 def _estimate_log_probability(dictionary: LexiconDictionary, word: str) -> float | None:
     """Return a rough log probability of `word` as a correct word, or None if it is neither listed nor derived."""
-    supplement, singular = load_supplement(), min(word, dictionary.language.toggle_plural(word), key=len)
+    supplement = load_supplement()
+    singular = min(word, dictionary.language.toggle_plural(word), key=len)
     log_probability = _score_derivation(dictionary, word, _MAX_AFFIX_COUNT)
     # The dictionary has the plurals that its own nouns take.
     if singular != word and not _has_flag(dictionary, singular, WordFlag.IN_DICTIONARY):
@@ -96,7 +100,8 @@ def _resembles_typo(dictionary: LexiconDictionary, word: str, log_probability: f
     """Return whether `word` sounds like a word of `dictionary`, or exceeds `log_probability` as an error for one."""
     standard_word = dictionary.language.get_standard_spelling(word, False)
     for other, operations in dictionary.suggest_corrections(word):
-        cost, log_frequency = get_channel_cost(operations), dictionary.get_log_frequency(other)
+        cost = get_channel_cost(operations)
+        log_frequency = dictionary.get_log_frequency(other)
         is_homophone = not {"phonetic", "same_phonetic_key"}.isdisjoint(operations) and cost < _MAX_HOMOPHONE_COST
         is_likely = log_frequency - cost > log_probability or (
             is_homophone and log_frequency > _MIN_HOMOPHONE_LOG_FREQUENCY

@@ -11,7 +11,8 @@ from ngram_ls.text.mask_codes import CONTINUATION, HIDDEN_MARKUP, PLACEHOLDER
 
 NUMBER = "<num>"
 CODE = "<code>"
-OPEN_QUOTE, CLOSE_QUOTE = "“", "”"
+OPEN_QUOTE = "“"
+CLOSE_QUOTE = "”"
 MAX_WORD_LENGTH = 64
 
 

@@ -120,7 +120,9 @@ class Document:
         """Return the cursor if `offset` follows a letter of an ASCII word without markup, which is the common case."""
         tokens = self.tokens
         index = max(0, tokens.find_first_token(offset) - 1)
-        start, end, form = int(tokens.starts[index]), int(tokens.ends[index]), tokens.get_form(index)
+        start = int(tokens.starts[index])
+        end = int(tokens.ends[index])
+        form = tokens.get_form(index)
         if (
             start < offset <= end
             and form.isascii()
@@ -136,9 +138,11 @@ class Document:
         """Return the cursor at `offset`, found by inserting a letter and `closer` there and tokenizing the result."""
         probe = TextEdit(offset, offset, _PROBE + closer)
         probed = self._apply_mask_edit(self.source_buffer, self._compute_mask_edit(probe))
-        tokens, mask = probed.tokens, probed.mask_buffer
+        tokens = probed.tokens
+        mask = probed.mask_buffer
         index = tokens.find_first_token(offset + 1) - 1
-        start, end = int(tokens.starts[index]), int(tokens.ends[index])
+        start = int(tokens.starts[index])
+        end = int(tokens.ends[index])
         if (
             mask.get_slice(offset, offset + 1) != _PROBE
             or end <= offset
@@ -157,7 +161,9 @@ class Document:
 
         It masks a window of lines around `edit`, and widens the window until its mask agrees with the document's.
         """
-        source, mask, window_size = self.source_buffer, self.mask_buffer, _INITIAL_WINDOW_SIZE
+        source = self.source_buffer
+        mask = self.mask_buffer
+        window_size = _INITIAL_WINDOW_SIZE
         while True:
             window_start, window_end = self._find_window(edit.start - window_size, edit.end + window_size)
             after = _mask_window(
@@ -180,7 +186,8 @@ class Document:
 
     def _find_window(self, low: int, high: int) -> tuple[int, int]:
         """Return a span of whole lines that covers `low` and `high`. In source code it splits no string or comment."""
-        source, mask = self.source_buffer, self.mask_buffer
+        source = self.source_buffer
+        mask = self.mask_buffer
         start, end = source.find_line_span(low, high)
         if self.format.is_source_code:
             while start > 0 and mask.get_slice(start - 1, start) != SOURCE_CODE:
@@ -207,13 +214,16 @@ def _replace_word(tokens: Tokens, old_mask: TextBuffer, mask_edit: TextEdit) -> 
     Most keystrokes are. The word stays one token, and its first letter determines any sentence boundary before it.
     """
     index = max(0, tokens.find_first_token(mask_edit.start) - 1)
-    start, end = tokens.starts.item(index), tokens.ends.item(index)
+    start = tokens.starts.item(index)
+    end = tokens.ends.item(index)
     old_form = old_mask.get_slice(start, end)
     form = old_form[: mask_edit.start - start] + mask_edit.text + old_form[mask_edit.end - start :]
     is_chunk = not (old_mask.get_slice(start - 1, start) + old_mask.get_slice(end, end + 1)).strip(SPACE + BREAK)
     if not (mask_edit.end <= end and is_chunk and ASCII_WORD.fullmatch(old_form) and ASCII_WORD.fullmatch(form)):
         return None
-    forms, starts, ends = tokens.forms.copy(), tokens.starts.copy(), tokens.ends.copy()
+    forms = tokens.forms.copy()
+    starts = tokens.starts.copy()
+    ends = tokens.ends.copy()
     [forms[index]] = tokens.table.intern_forms([form])
     starts[index + 1 :] += mask_edit.length_delta
     ends[index:] += mask_edit.length_delta
@@ -231,7 +241,8 @@ def _update_tokens(tokens: Tokens, old_mask: TextBuffer, mask: TextBuffer, mask_
     before = tokens.find_first_token(old_mask.find_chunk_start(mask_edit.start)) - 1
     before -= before > 0 and tokens.forms[before] == BOUNDARY
     after = tokens.find_first_token(old_mask.find_chunk_end(mask_edit.end) + 1)
-    at_start, at_end = before <= 0, after >= len(tokens) - 1
+    at_start = before <= 0
+    at_end = after >= len(tokens) - 1
     low = 0 if at_start else old_mask.find_chunk_start(int(tokens.starts[before]))
     high = len(old_mask) if at_end else old_mask.find_chunk_end(int(tokens.starts[after]))
     new_tokens = tokenize_mask(mask.get_slice(low, high + length_delta), tokens.table)[

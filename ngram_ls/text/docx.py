@@ -54,7 +54,8 @@ class DocxReader(OfficeReader):
         elif tag == "p":
             paragraph = "".join(self._open_paragraphs.pop())
             if self._is_continued:
-                self._pending_text, self._is_continued = paragraph, False
+                self._pending_text = paragraph
+                self._is_continued = False
             else:
                 self._finish_paragraph(paragraph)
         elif tag in ("tc", "footnote", "endnote") or not self._tags:

@@ -25,7 +25,8 @@ class LineIndex:
     def replace_span(self, start: int, end: int, text: str) -> None:
         """Replace the span from `start` to `end` with `text`."""
         self.text = self.text.apply_edit(TextEdit(start, end, text))
-        low, new_end = max(0, start - 1), start + len(text)
+        low = max(0, start - 1)
+        new_end = start + len(text)
         # One character more on each side, since an edit can split a CRLF or create one.
         line_ends = (low + match.end() for match in LINE_END.finditer(self.text.get_slice(low, new_end + 1)))
         new_starts = np.array([line_end for line_end in line_ends if line_end <= new_end], np.int64)

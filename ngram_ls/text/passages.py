@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ngram_ls.arrays import Ints
-from ngram_ls.fields import HASH_MULTIPLIER
+from ngram_ls.byte_split import HASH_MULTIPLIER
 from ngram_ls.text.symbol_table import BOUNDARY, SymbolTable
 
 MIN_PASSAGE_TOKENS = 1750
@@ -47,7 +47,8 @@ class Sentences:
 
         This is content-defined chunking, so an edit moves only the starts near it.
         """
-        starts, boundaries = [0], self.boundaries
+        starts = [0]
+        boundaries = self.boundaries
         if boundaries[-1] - boundaries[0] >= 2 * MIN_PASSAGE_TOKENS:
             remainders = (self.hashes % np.uint64(MIN_PASSAGE_TOKENS)).astype(np.int64)
             for sentence_index in np.flatnonzero(remainders < np.diff(boundaries)).tolist():

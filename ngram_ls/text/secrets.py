@@ -93,7 +93,8 @@ def mask_secrets(source: str, mask: str) -> str:
     """Return `mask` with the secrets of `source` replaced by PLACEHOLDER. `source` has LF line ends."""
     source = source.replace("\N{NO-BREAK SPACE}", " ").replace("\N{NARROW NO-BREAK SPACE}", " ")
     words = WordSpans(source)
-    parts, offset = [], 0
+    parts = []
+    offset = 0
     for start, end in sorted([*_find_labelled_secrets(source, words), *find_recovery_phrases(source, words)]):
         start = max(start, offset)
         parts += [mask[offset:start], re.sub(r"\S", PLACEHOLDER, mask[start:end])]
@@ -113,7 +114,8 @@ def _find_labelled_secrets(source: str, words: WordSpans) -> Iterator[Span]:
         if can_be_heading and (
             spans := _find_column_cells(source, label) or _find_section_values(source, label, is_key)
         ):
-            table_start, table_end = source.rfind("\n", 0, spans[0][0]), spans[-1][1]
+            table_start = source.rfind("\n", 0, spans[0][0])
+            table_end = spans[-1][1]
             yield from spans
         elif span := _find_field_value(source, label, is_key):
             yield span
@@ -139,14 +141,17 @@ def _find_column_cells(source: str, label: re.Match[str]) -> list[Span]:
         return []
     line = source[line_start : label.end() + 400].partition("\n")[0]
     if "|" in line:
-        delimiter, table = "|", _TABLE_ROWS.match(source, line_start)
+        delimiter = "|"
+        table = _TABLE_ROWS.match(source, line_start)
     else:
         delimiter = "\t" if "\t" in line else ","
         is_header = delimiter in line and _HEADER_ROW.fullmatch(line)
         table = _DELIMITED_ROWS[delimiter].match(source, line_start) if is_header else None
     if not table:
         return []
-    column_index, offset, cells = source.count(delimiter, line_start, label.start()), table.start(1), []
+    column_index = source.count(delimiter, line_start, label.start())
+    offset = table.start(1)
+    cells = []
     for row in table[1].split("\n"):
         if len(columns := row.split(delimiter)) > column_index:
             start = offset + sum(len(column) + 1 for column in columns[:column_index])
@@ -207,7 +212,8 @@ def _find_sentence_value(source: str, label: re.Match[str], prefix: str, is_key:
         return None
     if not (span := _match_value(source, gap.end(), label, is_multiword=bool(copula))):
         return None
-    words, is_generic = source[span[0] : span[1]].split(), _GENERIC_SUBJECT.search(prefix)
+    words = source[span[0] : span[1]].split()
+    is_generic = _GENERIC_SUBJECT.search(prefix)
     is_final = _CLAUSE_END.match(source, span[1])
     if label["field"]:
         is_value = copula and not is_generic and _is_distinctive(words[-1]) and (is_final or words[-1].isalnum())

@@ -12,7 +12,7 @@ import numpy as np
 import regex
 
 from ngram_ls.arrays import Array, Bools, GrowableArray, Ints, concatenate_ranges
-from ngram_ls.fields import ByteFields, FieldInterner
+from ngram_ls.byte_split import ByteFields, FieldInterner
 from ngram_ls.text.chunks import LITERAL_CHUNK_PATTERNS, MAX_WORD_LENGTH, SHAPE_CHARACTERS, ChunkToken, tokenize_chunk
 from ngram_ls.text.mask_codes import SPACE
 
@@ -54,7 +54,8 @@ class BatchTokenizer:
         tokens = concatenate_ranges(first_indices, counts)
         forms, starts, ends, sentence_ends = (column.values.take(tokens) for column in self._token_columns)
         shape_offsets = np.repeat(np.append(0, np.flatnonzero(shape_characters == ord(SPACE))[:-1] + 1), counts)
-        starts, ends = source_offsets.take(shape_offsets + starts), source_offsets.take(shape_offsets + ends)
+        starts = source_offsets.take(shape_offsets + starts)
+        ends = source_offsets.take(shape_offsets + ends)
         copied_indices = np.flatnonzero(forms == _COPY_FROM_SOURCE)
         spans = zip(starts.take(copied_indices).tolist(), ends.take(copied_indices).tolist(), strict=True)
         forms[copied_indices] = intern_forms([text[start:end] for start, end in spans])

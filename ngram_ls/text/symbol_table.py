@@ -7,7 +7,7 @@ from zlib import crc32
 import numpy as np
 
 from ngram_ls.arrays import GrowableArray, Ints
-from ngram_ls.fields import ByteFields, FieldInterner
+from ngram_ls.byte_split import ByteFields, FieldInterner
 from ngram_ls.text.chunks import CODE, NUMBER, normalize_word
 from ngram_ls.text.shapes import BatchTokenizer
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 _MAX_PENDING_LENGTH = 8000
 _INITIAL_WINDOW_SIZE = 64
-_CHUNK, _LINE = re.compile(r"\S*"), re.compile(r"[^\r\n]*")
+_CHUNK = re.compile(r"\S*")
+_LINE = re.compile(r"[^\r\n]*")
 
 
 class TextEdit(NamedTuple):
@@ -39,20 +40,24 @@ class TextBuffer:
     """A string and one pending edit. Nearby edits merge into it, and it is applied only when `text` is read."""
 
     def __init__(self, original: str, pending: TextEdit | None = None) -> None:
-        self._original, self._pending = original, pending or TextEdit(0, 0, "")
+        self._original = original
+        self._pending = pending or TextEdit(0, 0, "")
 
     def __len__(self) -> int:
         return len(self._original) + self._pending.length_delta
 
     @cached_property
     def text(self) -> str:
-        self._original, self._pending = self._pending.apply_to(self._original), TextEdit(0, 0, "")
+        self._original = self._pending.apply_to(self._original)
+        self._pending = TextEdit(0, 0, "")
         return self._original
 
     def get_slice(self, low: int, high: int) -> str:
         """Return `text[low:high]`, with both offsets clamped to the text."""
-        (start, end, text), length_delta = self._pending, self._pending.length_delta
-        low, high = max(0, low), max(0, high)
+        (start, end, text) = self._pending
+        length_delta = self._pending.length_delta
+        low = max(0, low)
+        high = max(0, high)
         inserted = text[max(0, low - start) : max(0, high - start)]
         return (
             self._original[low : min(high, start)]
@@ -62,7 +67,8 @@ class TextBuffer:
 
     def apply_edit(self, edit: TextEdit) -> "TextBuffer":
         pending = self._pending
-        low, high = min(pending.start, edit.start), max(pending.start + len(pending.text), edit.end)
+        low = min(pending.start, edit.start)
+        high = max(pending.start + len(pending.text), edit.end)
         if high - low > _MAX_PENDING_LENGTH:
             return TextBuffer(self.text, edit)
         text = self.get_slice(low, edit.start) + edit.text + self.get_slice(edit.end, high)
@@ -81,7 +87,8 @@ class TextBuffer:
 
     def find_line_span(self, low: int, high: int) -> tuple[int, int]:
         """Return the start of the line that contains `low`, and the offset after the line end that follows `high`."""
-        low, high = max(0, low), min(high, len(self))
+        low = max(0, low)
+        high = min(high, len(self))
         high += self._measure_run(_LINE, high, 1)
         high += 1 + (self.get_slice(high, high + 2) == "\r\n")
         return low - self._measure_run(_LINE, low, -1), min(high, len(self))

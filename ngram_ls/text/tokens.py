@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ngram_ls.arrays import Bools, Ints, concatenate_ranges
-from ngram_ls.fields import ByteFields
+from ngram_ls.byte_split import ByteFields
 from ngram_ls.text.chunks import SentenceEnd
 from ngram_ls.text.mask_codes import BREAK
 from ngram_ls.text.symbol_table import BOUNDARY, LetterCase, SymbolTable
@@ -78,7 +78,8 @@ class _Block(NamedTuple):
 def tokenize_mask(mask: str, table: SymbolTable | None = None) -> Tokens:
     """Return the tokens of `mask`, with ids in `table` or in a new table."""
     table = table or SymbolTable()
-    rows, last_end = [], 0
+    rows = []
+    last_end = 0
     for block in _tokenize_blocks(mask, table):
         # Latin-1 gives one byte per character, so that byte offsets are character offsets.
         chunks = (
@@ -87,7 +88,8 @@ def tokenize_mask(mask: str, table: SymbolTable | None = None) -> Tokens:
         chunk_offsets = (chunks.get_offsets() + block.start).repeat(block.token_counts)
         ends = np.concatenate(([last_end], chunk_offsets + table.chunks.token_ends.values.take(block.cache_indices)))
         row = np.empty((3, len(block.forms)), np.int32)
-        row[0], row[2][block.is_text_token] = block.forms, ends[1:]
+        row[0] = block.forms
+        row[2][block.is_text_token] = ends[1:]
         row[1][block.is_text_token] = chunk_offsets + table.chunks.token_starts.values.take(block.cache_indices)
         row[1:, block.sentence_starts + np.arange(len(block.sentence_starts))] = ends[block.sentence_starts]
         rows.append(row)
@@ -115,7 +117,9 @@ def tokenize_to_form_ids(mask: str, table: SymbolTable) -> Ints:
 
 
 def _tokenize_blocks(mask: str, table: SymbolTable) -> Iterator[_Block]:
-    chunks, start, last_sentence_end = table.chunks, 0, int(SentenceEnd.YES)
+    chunks = table.chunks
+    start = 0
+    last_sentence_end = int(SentenceEnd.YES)
     while start < len(mask):
         whitespace = _WHITESPACE.search(mask, start + _BLOCK_LENGTH)
         text = mask[start : whitespace.start() if whitespace else len(mask)]
@@ -126,7 +130,8 @@ def _tokenize_blocks(mask: str, table: SymbolTable) -> Iterator[_Block]:
         text_forms = chunks.token_forms.values.take(cache_indices)
         # The SentenceEnd before, between and after the tokens. A BREAK is a line feed.
         sentence_ends = np.empty(len(cache_indices) + 1, np.uint8)
-        sentence_ends[0], sentence_ends[1:] = last_sentence_end, chunks.sentence_ends.values.take(cache_indices)
+        sentence_ends[0] = last_sentence_end
+        sentence_ends[1:] = chunks.sentence_ends.values.take(cache_indices)
         if BREAK in text:
             sentence_ends[np.append(0, token_counts.cumsum()).take(fields.find_line_ends())] = SentenceEnd.YES
         sentence_starts = np.flatnonzero(
@@ -137,4 +142,5 @@ def _tokenize_blocks(mask: str, table: SymbolTable) -> Iterator[_Block]:
         forms = np.full(len(is_text_token), BOUNDARY, np.int32)
         forms[is_text_token] = text_forms
         yield _Block(start, text, fields, token_counts, cache_indices, sentence_starts, is_text_token, forms)
-        start, last_sentence_end = start + len(text), int(sentence_ends[-1])
+        start = start + len(text)
+        last_sentence_end = int(sentence_ends[-1])

@@ -17,7 +17,8 @@ class WordSpans:
         codes = np.frombuffer(f" {text}    ".encode("ascii", "replace").translate(_LETTER_CODES), np.uint8)
         is_letter = codes != 0
         boundaries = (is_letter[1:] != is_letter[:-1]).nonzero()[0]
-        self._starts, self._ends = boundaries[::2].copy(), boundaries[1::2]
+        self._starts = boundaries[::2].copy()
+        self._ends = boundaries[1::2]
         # The first four codes from the start of each word, at five bits each.
         self._keys = np.zeros(len(self._starts), np.int32)
         for index in range(1, _KEY_LENGTH + 1):
@@ -36,7 +37,8 @@ class WordSpans:
         is_break |= _build_prefix_table(excluded_prefixes).take(self._keys)
         breaks = np.concatenate(([-1], is_break.nonzero()[0], [len(is_break)]))
         runs = (breaks[1:] - breaks[:-1] > word_count).nonzero()[0]
-        starts, ends = self._starts.take(breaks.take(runs) + 1), self._ends.take(breaks.take(runs + 1) - 1)
+        starts = self._starts.take(breaks.take(runs) + 1)
+        ends = self._ends.take(breaks.take(runs + 1) - 1)
         return list(zip(starts.tolist(), ends.tolist(), strict=True))
 
 

@@ -61,7 +61,9 @@ class GenerationModel:
         from ngram_ls.adaptation.surface_forms import apply_apostrophe_style, choose_surface_form
         from ngram_ls.spelling.lexicon import WordFlag
 
-        vocabulary, corpus, lexicon = adapted_model.vocabulary, adapted_model.corpus, adapted_model.base.lexicon
+        vocabulary = adapted_model.vocabulary
+        corpus = adapted_model.corpus
+        lexicon = adapted_model.base.lexicon
 
         def get_form(word_id: int) -> str:
             text = choose_surface_form(adapted_model, vocabulary.get_word(word_id), corpus.mid_sentence_form_counts)
@@ -81,7 +83,8 @@ def generate_sentences(
     """Yield `count` continuations of `prompt`. After a complete sentence, each starts a new one."""
     if count < 1:
         raise NgramError(f"the number of sentences must be 1 or more, not {count}")
-    rng, prompt = Random(seed), prompt.rstrip()
+    rng = Random(seed)
+    prompt = prompt.rstrip()
     prefix_words = prompt.split() if model.pretokenized else _get_last_sentence(prompt)
     is_allowed = model.is_allowed.copy()
     is_allowed[model.get_ids([CODE, NUMBER])] = is_allowed[UNKNOWN] = False
@@ -134,7 +137,8 @@ def _update_bracket_stack(bracket_stack: list[str], form: str) -> None:
 
 
 def _detokenize_forms(prompt: str, prefix_words: list[str], forms: list[str]) -> str:
-    text, previous = prompt, prefix_words[-1] if prefix_words else prompt[-1:]
+    text = prompt
+    previous = prefix_words[-1] if prefix_words else prompt[-1:]
     needs_capital = all(form in _NO_SPACE_AFTER for form in prefix_words)
     for form in forms:
         # Only a model without forms, such as one from an ARPA file, has a lower-case "i".

@@ -102,7 +102,8 @@ class LanguageModel:
 
     def count(self, ngram: str) -> int:
         """Return the count of the space-separated `ngram` in the training text."""
-        counts, ids = self._get_counts(), self._get_ids(ngram.split())
+        counts = self._get_counts()
+        ids = self._get_ids(ngram.split())
         if len(ids) > counts.trie.order:
             raise NgramError(f"a model of order {counts.trie.order} does not count {len(ids)} words")
         if not len(ids):
@@ -117,11 +118,13 @@ class LanguageModel:
 
     def effective_counts(self) -> Iterator[tuple[str, int, float]]:
         """Yield each full-order or sentence-initial training n-gram with its count and its effective count."""
-        counts, trie = self._get_counts(), self.model.trie
+        counts = self._get_counts()
+        trie = self.model.trie
         words = np.array(self.model.vocabulary.words, object)
         for level in range(min(2, trie.order), trie.order + 1):
             nodes = slice(trie.count_nodes(level) if level == trie.order else trie.count_sentence_initial_nodes(level))
-            ngram_counts, contexts = counts.counts[level - 1][nodes], trie.get_parents(level, nodes)
+            ngram_counts = counts.counts[level - 1][nodes]
+            contexts = trie.get_parents(level, nodes)
             effective = self.model.to_probabilities(self.model.log_probabilities[level - 1][nodes])
             effective *= np.bincount(contexts, ngram_counts).take(contexts)
             ngrams = words.take(trie.get_ngrams(level, nodes))

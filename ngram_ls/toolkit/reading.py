@@ -124,7 +124,8 @@ def _list_documents(directory: Path) -> list[Path]:
 
 def _split_into_chunks(source: str, separators: Sequence[str]) -> deque[str]:
     """Return `source` in chunks, each ending at the first of `separators` that occurs within twice `_CHUNK_LENGTH`."""
-    chunks, start = deque[str](), 0
+    chunks = deque[str]()
+    start = 0
     while start < len(source):
         matches = (
             (source.find(separator, start + _CHUNK_LENGTH, start + 2 * _CHUNK_LENGTH), len(separator))

@@ -7,8 +7,8 @@ from itertools import chain, pairwise
 import numpy as np
 
 from ngram_ls.arrays import Bools, Ints, count_values
+from ngram_ls.byte_split import ByteFields, FieldInterner
 from ngram_ls.errors import NgramError
-from ngram_ls.fields import ByteFields, FieldInterner
 from ngram_ls.lm.vocabulary import BOUNDARY, RESERVED, Vocabulary
 from ngram_ls.text.formats import PLAIN
 from ngram_ls.toolkit.reading import CorpusFiles, Paths, Progress, read_pretokenized_lines

@@ -43,7 +43,8 @@ class TokenizedPart(NamedTuple):
 def tokenize_masks(masks: Iterable[str]) -> TokenizedPart:
     table = SymbolTable()
     forms = concatenate_blocks(tokenize_to_form_ids(mask, table)[1:] for mask in masks)
-    word_of_form, form_counts = table.word_of_form.values, count_values(forms, len(table.forms))
+    word_of_form = table.word_of_form.values
+    form_counts = count_values(forms, len(table.forms))
     initial_counts = count_values(forms[1:][forms[:-1] == BOUNDARY], len(form_counts))
     form_counts -= initial_counts * (table.case_of_form.values == LetterCase.CAPITAL)
     all_forms = np.array(table.forms, object)
@@ -85,8 +86,10 @@ def merge_parts(parts: Sequence[TokenizedPart]) -> tuple[list[str], Ints, list[s
     """Return the `words`, `tokens` and `preferred_forms` of the Text that is the concatenation of `parts`."""
     word_ids: dict[str, int] = defaultdict(count().__next__)
     id_maps = [np.fromiter(map(word_ids.__getitem__, part.words.split("\n")), np.int32) for part in parts]
-    words, word_counts = list(word_ids), np.zeros(len(word_ids), np.int32)
-    variant_counts, blocks = Counter[tuple[str, int]](), [np.array([BOUNDARY], np.int32)]
+    words = list(word_ids)
+    word_counts = np.zeros(len(word_ids), np.int32)
+    variant_counts = Counter[tuple[str, int]]()
+    blocks = [np.array([BOUNDARY], np.int32)]
     for part, id_map in zip(parts, id_maps, strict=True):
         blocks.append(id_map[np.frombuffer(part.tokens, np.int32)])
         word_counts[id_map] += np.frombuffer(part.word_counts, np.int32)
@@ -94,11 +97,13 @@ def merge_parts(parts: Sequence[TokenizedPart]) -> tuple[list[str], Ints, list[s
             part.variants.split("\n"), id_map[np.frombuffer(part.variant_words, np.int32)].tolist(), strict=False
         )
         variant_counts.update(dict(zip(keys, np.frombuffer(part.variant_counts, np.int32).tolist(), strict=True)))
-    preferred_forms, max_counts = [""] * len(words), word_counts.tolist()
+    preferred_forms = [""] * len(words)
+    max_counts = word_counts.tolist()
     for (form, word_id), form_count in variant_counts.items():
         # In a tie, the greater string wins, which is the one in lower case.
         if (form_count, form) > (max_counts[word_id], preferred_forms[word_id] or words[word_id]):
-            max_counts[word_id], preferred_forms[word_id] = form_count, form
+            max_counts[word_id] = form_count
+            preferred_forms[word_id] = form
     return words, np.concatenate(blocks), preferred_forms
 
 

@@ -18,7 +18,8 @@ class LoadedBaseModel:
         try:
             self.model = BaseModel.from_model(load_model_file(path)) if path else load_default_model()
         except NgramError as error:
-            self.model, self.problems = load_default_model(), [f"`base-model` is not used: {error}"]
+            self.model = load_default_model()
+            self.problems = [f"`base-model` is not used: {error}"]
 
     def is_outdated(self, path: Path | None) -> bool:
         """Return whether `path` differs from the loaded file, or that file has changed."""

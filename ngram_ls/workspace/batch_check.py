@@ -48,17 +48,21 @@ def check_batch(
     # In this process, so that a timeout is reported.
     spans = {index: configuration.ignore_patterns.find_spans(inputs[index][0]) for index in costs}
     batches = list(split_by_size(costs, costs.__getitem__, _MAX_BATCH_COST))
-    batch_costs, options = [sum(map(costs.__getitem__, batch)) for batch in batches], configuration.check_options
+    batch_costs = [sum(map(costs.__getitem__, batch)) for batch in batches]
+    options = configuration.check_options
     min_thread_count = max(1, max_process_count // count_processes(batch_costs, max_process_count))
     if batches:
         get_proofreader()  # Before the fork, so that its imports run once.
 
     def check_documents(batch_index: int) -> _Results:
         documents = Document.parse_batch([inputs[index] for index in batches[batch_index]])
-        known_results = dict(chain.from_iterable(cache.get_sentence_results(each.name).items() for each in documents))
+        known_results = dict(
+            chain.from_iterable(cache.get_sentence_results(document.name).items() for document in documents)
+        )
         # The grammar model's threads use the cores that processes cannot: without a fork, or for one long document.
         thread_count = max(min_thread_count, round(max_process_count * batch_costs[batch_index] / sum(batch_costs)))
-        proofreader, reports = get_proofreader(), []
+        proofreader = get_proofreader()
+        reports = []
         with BUNDLED_MODEL_CACHE.record_results(known_results, thread_count) as sentence_results:
             proofreader.analyze_documents(documents, options)
         for index, document in zip(batches[batch_index], documents, strict=True):

@@ -24,7 +24,9 @@ class Configuration:
     """`overrides` take precedence over the settings files. Without `personal`, no personal file is read."""
 
     def __init__(self, root: Path | None, overrides: Mapping[str, object], personal: bool) -> None:
-        self.root, self.overrides, self.personal = root, dict(overrides), personal
+        self.root = root
+        self.overrides = dict(overrides)
+        self.personal = personal
         roots = [None] * personal + [root] * bool(root)
         self._list_files = [ListFile.from_name(name, list_root) for name in _LIST_NAMES for list_root in roots]
         self._watched_paths = get_settings_paths(root, personal) + [file.path for file in self._list_files]

@@ -44,15 +44,20 @@ class CorpusStore:
 
     def reload_corpus(self, settings: Settings) -> bool:
         """Load a new generation, unless its scope differs from that of `settings`. Return whether `corpus` changed."""
-        scope, previous_corpus = get_scope(settings), self.corpus
-        current_generation, preloaded, self._preloaded = self.cache.find_current_generation(), self._preloaded, None
+        scope = get_scope(settings)
+        previous_corpus = self.corpus
+        current_generation = self.cache.find_current_generation()
+        preloaded = self._preloaded
+        self._preloaded = None
         if (current_generation, scope) != self._last_loaded:
             generation, corpus = (
                 preloaded if preloaded and preloaded[0] == current_generation else self.cache.load_corpus()
             )
             self._last_loaded = generation, scope
             if not generation or (corpus and corpus.metadata.get("scope") == scope):
-                self.corpus, self.generation, self._has_write_failed = corpus, generation, False
+                self.corpus = corpus
+                self.generation = generation
+                self._has_write_failed = False
         return self.corpus is not previous_corpus
 
     def is_stale(self, settings: Settings, base: BaseModel) -> bool:
@@ -64,7 +69,8 @@ class CorpusStore:
     ) -> TrainingResult:
         delete_orphaned_caches()
         self.reload_corpus(settings)
-        scan, read_count = self._scan_workspace(settings), 0
+        scan = self._scan_workspace(settings)
+        read_count = 0
         if (
             rebuild
             or not self._is_current(scan, base)
@@ -78,10 +84,8 @@ class CorpusStore:
                     reusable_corpus = None if rebuild else self._load_previous_corpus()
                     self.corpus, read_count = scan.build_corpus(reusable_corpus, base, progress)
                     self.generation = self._store_corpus(self.corpus) if should_store else None
-                    self._last_loaded, self._has_write_failed = (
-                        (self.cache.find_current_generation(), scan.scope),
-                        should_store and not self.generation,
-                    )
+                    self._last_loaded = (self.cache.find_current_generation(), scan.scope)
+                    self._has_write_failed = should_store and not self.generation
                 else:
                     self.cache.delete_stale_files(self.cache.find_current_generation())
         return scan.get_result(self.corpus, read_count, not self._has_write_failed)

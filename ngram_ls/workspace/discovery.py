@@ -186,7 +186,8 @@ def list_documents(
     root: Path | None, settings: Settings, path: str | os.PathLike[str], include_skipped: bool = False
 ) -> DocumentListing:
     """Return the documents at or below `path`. With `include_skipped`, `path` may be in a skipped directory."""
-    path, listing = resolve_path(Path(path)), DocumentListing(root)
+    path = resolve_path(Path(path))
+    listing = DocumentListing(root)
     if root and path.is_relative_to(root):
         listing.add_directory(root, settings, path)
     else:

@@ -18,7 +18,9 @@ def replace_document_text(path: Path, old_text: str, new_text: str) -> None:
     target = resolve_path(path)
     conflict = NgramError(f"{path}: was not fixed, as it has changed since it was checked; run the command again")
     try:
-        signature, status, old_data = read_file_signatures([target]), target.stat(), target.read_bytes()
+        signature = read_file_signatures([target])
+        status = target.stat()
+        old_data = target.read_bytes()
         if decode_text(old_data, str(path)) != old_text:
             raise conflict
         if not (status.st_mode & stat.S_IWUSR and os.access(target, os.W_OK)):

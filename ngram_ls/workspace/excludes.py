@@ -56,7 +56,7 @@ def _expand_alternatives(pattern: str) -> list[str]:
     """Return ["*.md", "*.txt"] for "*.{md,txt}"."""
     patterns = [pattern]
     while len(patterns) < _MAX_ALTERNATIVES and (match := _ALTERNATIVES.search(patterns[0])):
-        patterns = [each.replace(match[0], choice, 1) for each in patterns for choice in match[1].split(",")]
+        patterns = [pattern.replace(match[0], choice, 1) for pattern in patterns for choice in match[1].split(",")]
     return patterns
 
 
@@ -93,7 +93,8 @@ def load_editor_excludes() -> EditorExcludes:
 
 def save_editor_excludes(root: Path | None, editor: str, patterns: Sequence[str]) -> None:
     """Record that `editor` excludes `patterns` in the workspace at `root`, replacing its previous patterns."""
-    key, path = str(root or ""), get_editor_excludes_path()
+    key = str(root or "")
+    path = get_editor_excludes_path()
     if load_editor_excludes().get(key, {}).get(editor, []) == list(patterns):
         return
     try:

@@ -39,7 +39,8 @@ class IgnorePatterns:
     """A pattern that times out is disabled and reported in `problems`."""
 
     def __init__(self, patterns: Sequence[str]) -> None:
-        self.patterns, self.problems = patterns, list[str]()
+        self.patterns = patterns
+        self.problems = list[str]()
         self._enabled = list(map(compile_pattern, patterns[:_MAX_PATTERN_COUNT]))
         if len(patterns) > _MAX_PATTERN_COUNT:
             self.problems.append(
@@ -50,7 +51,8 @@ class IgnorePatterns:
         """Return the start and end offsets of each match in `source`."""
         if not self._enabled:
             return []
-        spans, timeout = [], TIMEOUT_SECONDS * (1 + len(source) / 1e6)
+        spans = []
+        timeout = TIMEOUT_SECONDS * (1 + len(source) / 1e6)
         # With LF line ends, a pattern matches the same text on every platform.
         crlf_offsets = [match.start() - index for index, match in enumerate(re.finditer("\r\n", source))]
         source = LINE_END.sub("\n", source) if "\r" in source else source

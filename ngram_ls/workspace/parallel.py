@@ -56,7 +56,8 @@ def _can_fork() -> bool:
 
 def _partition_indices(costs: Sequence[int], count: int) -> list[list[int]]:
     """Return `count` lists of indices into `costs`, with about equal total costs."""
-    shares, totals = [list[int]() for _ in range(count)], [0] * count
+    shares = [list[int]() for _ in range(count)]
+    totals = [0] * count
     for index in sorted(range(len(costs)), key=lambda index: -costs[index]):
         smallest = totals.index(min(totals))
         shares[smallest].append(index)
@@ -67,7 +68,8 @@ def _partition_indices(costs: Sequence[int], count: int) -> list[list[int]]:
 def _start_process(function: Callable[[int], object], indices: list[int], stack: ExitStack) -> IO[bytes] | None:
     """Return a pipe from a process that computes `indices`, or None if the fork fails. `stack` ends the process."""
     read_descriptor, write_descriptor = os.pipe()
-    parent_id, pipe = os.getpid(), stack.enter_context(os.fdopen(read_descriptor, "rb"))
+    parent_id = os.getpid()
+    pipe = stack.enter_context(os.fdopen(read_descriptor, "rb"))
     with os.fdopen(write_descriptor, "wb") as output:
         try:
             process_id = os.fork()

@@ -44,7 +44,8 @@ class ResultCache:
     """The reprs of `models` and `settings` identify all that findings depend on besides the corpus and the code."""
 
     def __init__(self, store: CorpusStore, models: object, settings: object) -> None:
-        self._store, self._generation = store, store.generation
+        self._store = store
+        self._generation = store.generation
         self._model_version = hash_text(repr((compute_code_checksum(), models)))
         self._key = self._model_version + hash_text(repr(settings))
         self._findings: dict[str, _FindingsEntry] = read_entries(
@@ -68,7 +69,8 @@ class ResultCache:
         corpus = self._store.corpus
         if not self._generation or not corpus or corpus.metadata.get("limit_error", True):
             return
-        findings_entries, sentence_entries = {}, {}
+        findings_entries = {}
+        sentence_entries = {}
         for name, text, findings, sentence_results in results:
             if name and self._is_learned(name, text):
                 if findings is not None:
@@ -89,7 +91,8 @@ class ResultCache:
         return read_entries(self._generation, SENTENCES_SUFFIX, SentenceEntry)
 
     def _is_learned(self, name: str, text: str) -> bool:
-        corpus, path = self._store.corpus, DocumentListing(self._store.root).get_path(name)
+        corpus = self._store.corpus
+        path = DocumentListing(self._store.root).get_path(name)
         if not corpus or name not in corpus.metadata["files"] or name in corpus.metadata["rejected_files"]:
             return False
         try:

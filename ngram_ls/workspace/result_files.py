@@ -14,7 +14,8 @@ import msgspec
 from ngram_ls.adaptation.corpus import Corpus
 from ngram_ls.lm.arrayfile import write_atomically
 
-FINDINGS_SUFFIX, SENTENCES_SUFFIX = ".findings", ".sentences"
+FINDINGS_SUFFIX = ".findings"
+SENTENCES_SUFFIX = ".sentences"
 _CHECKSUM_LENGTH = 32
 
 

@@ -20,7 +20,8 @@ class Revision:
 
     def find_changed_lines(self, path: Path, text: str) -> set[int]:
         """Return the indices of the lines of `text` that the revision's version of `path` lacks."""
-        path, lines = resolve_path(path), LINE_END.split(text)
+        path = resolve_path(path)
+        lines = LINE_END.split(text)
         changed_lines = set(range(len(lines)))
         if not (work_tree := find_work_tree(path.parent)):
             raise NgramError(f"--since needs a git repository, and {path} is not in one")

@@ -28,7 +28,8 @@ MAX_BYTES = 200_000_000
 MAX_TOKENS = 30_000_000
 _MIN_BATCH_COUNT = 200
 _NANOSECONDS_PER_SECOND = 10**9
-_TIMESTAMP_RESOLUTION_NS, _COARSE_TIMESTAMP_RESOLUTION_NS = _NANOSECONDS_PER_SECOND // 50, 2 * _NANOSECONDS_PER_SECOND
+_TIMESTAMP_RESOLUTION_NS = _NANOSECONDS_PER_SECOND // 50
+_COARSE_TIMESTAMP_RESOLUTION_NS = 2 * _NANOSECONDS_PER_SECOND
 
 ProgressCallback = Callable[[int, int], None]
 
@@ -85,10 +86,15 @@ class WorkspaceScan:
         self, previous: Corpus | None, base: BaseModel, progress: ProgressCallback | None
     ) -> tuple[Corpus, int]:
         """Return the corpus of the scanned files and the number of files read. `previous` supplies unchanged ones."""
-        files, metadata = self.listing.files, self._build_metadata(base)
-        builder, kept_counts, rejected_files, previous_files = CorpusBuilder(), {}, {}, {}
+        files = self.listing.files
+        metadata = self._build_metadata(base)
+        builder = CorpusBuilder()
+        kept_counts = {}
+        rejected_files = {}
+        previous_files = {}
         if previous and previous.metadata.get("code") == metadata["code"] and not previous.metadata["limit_error"]:
-            kept_counts, previous_files = previous.count_document_tokens(), previous.metadata["files"]
+            kept_counts = previous.count_document_tokens()
+            previous_files = previous.metadata["files"]
             rejected_files = dict(previous.metadata["rejected_files"])
         for name, signature in previous_files.items():
             if files.get(name) != signature:
@@ -100,14 +106,16 @@ class WorkspaceScan:
         known_counts = _get_refused_token_counts(previous, metadata)
         changed_names.sort(key=known_counts.__contains__)
         token_counts = known_counts | kept_counts
-        token_count, read_count = sum(token_counts.values()), 0
+        token_count = sum(token_counts.values())
+        read_count = 0
         # By size in bytes. The limit is checked between batches, so each is a small part of it.
         for names in split_by_size(changed_names, lambda name: files[name][0], MAX_TOKENS // _MIN_BATCH_COUNT):
             if token_count > MAX_TOKENS:
                 break
             if progress:
                 progress(read_count, len(changed_names))
-            read_count, masks = read_count + len(names), {}
+            read_count = read_count + len(names)
+            masks = {}
             for name in names:
                 token_count -= token_counts.pop(name, 0)
                 try:
@@ -119,7 +127,8 @@ class WorkspaceScan:
             token_count += sum(map(token_counts.__getitem__, masks))
         metadata |= {"rejected_files": rejected_files, "limit_error": self.size_error}
         if token_count > MAX_TOKENS:
-            builder, kept_counts = CorpusBuilder(), {}
+            builder = CorpusBuilder()
+            kept_counts = {}
             limit_error = TooLargeError(f"{MAX_TOKENS:,} words and punctuation marks")
             metadata |= {"limit_error": str(limit_error), "token_counts": token_counts}
         if previous and kept_counts:
@@ -167,7 +176,8 @@ def _get_refused_token_counts(previous: Corpus | None, metadata: dict[str, Any])
     """Return the token counts that `previous`, if it exceeded the limit, has for files unchanged in `metadata`."""
     if not previous or previous.metadata.get("code") != metadata["code"]:
         return {}
-    counts, signatures = previous.metadata.get("token_counts", {}), previous.metadata["files"]
+    counts = previous.metadata.get("token_counts", {})
+    signatures = previous.metadata["files"]
     return {name: count for name, count in counts.items() if signatures[name] == metadata["files"].get(name)}
 
 
@@ -181,7 +191,8 @@ def _read_mask(name: str, path: Path, latex_options: LatexOptions) -> str:
 
 def _wait_for_timestamp_change(signatures: Iterable[FileSignature]) -> None:
     """Sleep until a further write would change `signatures`, given the file system's timestamp resolution."""
-    now, delay = time.time_ns(), 0
+    now = time.time_ns()
+    delay = 0
     for _, *timestamps in signatures:
         resolution = (
             _TIMESTAMP_RESOLUTION_NS

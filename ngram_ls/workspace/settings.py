@@ -104,7 +104,8 @@ class _SettingsBuilder:
         self.problems: list[str] = []
 
     def add_personal(self, path: Path, root: Path | None) -> None:
-        values, source = self._read_toml(path), SettingsSource(str(path), path.parent)
+        values = self._read_toml(path)
+        source = SettingsSource(str(path), path.parent)
         workspaces = values.pop("workspaces", {})
         self.add_values(values, source, [*KEYS, "workspaces"])
         try:

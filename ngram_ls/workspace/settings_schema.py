@@ -27,7 +27,8 @@ _DESCRIPTIONS = {
 
 
 def build_settings_schema() -> dict[str, Any]:
-    defaults, types = Settings().to_dict(), get_type_hints(Settings)
+    defaults = Settings().to_dict()
+    types = get_type_hints(Settings)
     severities = {code: {"enum": get_args(Severity), "default": value} for code, value in defaults["severity"].items()}
     tables: dict[str, dict[str, Any]] = {
         "severity": {"type": "object", "properties": severities, "additionalProperties": False},

@@ -9,7 +9,8 @@ from ngram_ls.text.files import MAX_DOCUMENT_BYTES, is_office_document
 from ngram_ls.workspace.discovery import DocumentListing
 from ngram_ls.workspace.file_filters import OPTIONAL_EXTENSIONS, get_text_skip_reason
 
-_SAMPLE_COUNT, _SAMPLE_BYTES = 200, 6000
+_SAMPLE_COUNT = 200
+_SAMPLE_BYTES = 6000
 
 
 def exceeds_text_size(listing: DocumentListing, max_bytes: int) -> bool:

@@ -35,16 +35,20 @@ class Suppressions:
 
         An entry quotes text, so that of an ignored or external document goes to the personal list, if that is enabled.
         """
-        configuration, root = self._configuration, self._configuration.root
+        configuration = self._configuration
+        root = self._configuration.root
         names = [name for name, findings in findings_by_name.items() if name and findings]
         path = root and (root / names[0] if len(names) == 1 else root)
         shared_names = list_documents(root, configuration.settings, path).files if path and names else {}
-        shared_entries, personal_entries, rejected_names = list[str](), list[str](), []
+        shared_entries = list[str]()
+        personal_entries = list[str]()
+        rejected_names = []
         for document_name, findings in findings_by_name.items():
             name, full_name = self._get_names(document_name)
             is_shared = name in shared_names and name != full_name
             entries = [
-                format_suppression(name if is_shared else full_name, each.code, each.context) for each in findings
+                format_suppression(name if is_shared else full_name, finding.code, finding.context)
+                for finding in findings
             ]
             if not document_name:
                 self._unsaved_entries.update(entries)
@@ -61,7 +65,8 @@ class Suppressions:
 
     def remove_stale_entries(self, documents: Iterable[Document]) -> int:
         """Remove the entries whose words are no longer in `documents`, or whose file is gone. Return their number."""
-        configuration, root = self._configuration, self._configuration.root
+        configuration = self._configuration
+        root = self._configuration.root
         contexts_by_name: dict[str, dict[str, str]] = defaultdict(dict)
         for entry in configuration.suppressions:
             if match := _ENTRY.fullmatch(entry):
@@ -87,5 +92,6 @@ class Suppressions:
 
     def _get_names(self, document_name: str | None) -> tuple[str, str]:
         """Return the names of `document_name` in the workspace's list and in the personal list."""
-        root, name = self._configuration.root, document_name or ""
+        root = self._configuration.root
+        name = document_name or ""
         return name, (root / name).as_posix() if root and name else name

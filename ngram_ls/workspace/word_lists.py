@@ -14,7 +14,9 @@ from ngram_ls.text.files import read_lines
 from ngram_ls.workspace.locks import lock_file
 from ngram_ls.workspace.paths import LISTS_DIRECTORY, get_personal_directory, resolve_path
 
-USER_WORDS_FILE, BLOCKED_WORDS_FILE, SUPPRESSIONS_FILE = "words.txt", "never-suggest.txt", "accepted.txt"
+USER_WORDS_FILE = "words.txt"
+BLOCKED_WORDS_FILE = "never-suggest.txt"
+SUPPRESSIONS_FILE = "accepted.txt"
 _HEADERS = {
     USER_WORDS_FILE: "# Words that ngram-ls takes to be right, one a line.",
     BLOCKED_WORDS_FILE: "# Words that ngram-ls never suggests, one a line.",

@@ -29,7 +29,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     args = parser.parse_args(arguments)
     verify_installation(get_model_directory())
     transformer, tokenizer = load_model(get_model_directory())
-    session, rng = PredictionSession(transformer, tokenizer), np.random.default_rng(0)
+    session = PredictionSession(transformer, tokenizer)
+    rng = np.random.default_rng(0)
     args.cache.mkdir(parents=True, exist_ok=True)
     documents = {writer: list(load_sampled_documents(writer, session, args.cache)) for writer in args.writers}
     predictors = {writer: {"warm": create_predictor(writer), "cold": create_predictor(None)} for writer in args.writers}

@@ -50,7 +50,8 @@ class TrainingSet:
             and state.neural_rescorer
             and (word_id := state.context.document.find_word_id(normalize_word(word.form)))
         ):
-            tokens, is_correct = Document.parse(word.remaining_text, PLAIN).tokens, True
+            tokens = Document.parse(word.remaining_text, PLAIN).tokens
+            is_correct = True
             phrase = predict_neural_phrase(state.neural_rescorer, state.context, word_id, word.form)
             for index, token in enumerate(phrase or [], 2):
                 is_correct &= index < len(tokens) and token.form == tokens.get_form(index).replace("’", "'")

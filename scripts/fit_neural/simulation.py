@@ -38,7 +38,8 @@ class TypedWord(NamedTuple):
 
 def create_predictor(writer: Path | None) -> Predictor:
     """Return a predictor that has learned `writer`/corpus, or nothing if `writer` is None."""
-    builder, base = CorpusBuilder(), load_default_model()
+    builder = CorpusBuilder()
+    base = load_default_model()
     for document in read_documents(writer / "corpus") if writer else []:
         builder.add_document(str(document.name), document.mask)
     return Predictor(AdaptedModel(base, Corpus.from_builder(builder, base)))
@@ -48,9 +49,11 @@ def iterate_words(
     predictor: Predictor, documents: Iterable[SampledDocument], tokenizer: Tokenizer
 ) -> Iterator[TypedWord]:
     for _, text, words, messages in documents:
-        document, end = Document.parse("", PLAIN), 0
+        document = Document.parse("", PLAIN)
+        end = 0
         for word, message in zip(words, messages, strict=True):
-            document, end = document.apply_edit(end, end, text[end : word.start()]), word.start()
+            document = document.apply_edit(end, end, text[end : word.start()])
+            end = word.start()
             scores = WordScores.from_message(tokenizer, message, None)
             assert scores
             yield TypedWord(predictor, document, word[0], text[end : end + 200], scores)
@@ -60,7 +63,8 @@ def count_outcomes(words: Iterable[TypedWord], use_scores: bool) -> Counter[str]
     """Return the counts that `summarize_outcomes` needs, by the rules of `benchmarks.predict`."""
     counts = Counter[str]()
     for word in words:
-        form, text = word.form, word.remaining_text
+        form = word.form
+        text = word.remaining_text
         first_savings = fifth_savings = None
         is_ghost_accepted = False
         for length in range(len(form)):

@@ -85,10 +85,10 @@ def add_examples(sample: Sample, get_ratio: RatioLookup, training_set: TrainingS
         document: Document, statistics: CheckedDocument, detections: list[Detection], _: RatioLookup
     ) -> list[Detection]:
         # A hint repeats a detection of another type.
-        selected = [each for each in detections if each.error_type.code != "unlikely-phrase"]
-        selected = [each for each in selected if get_weight(measure_gap(document, each))]
+        selected = [detection for detection in detections if detection.error_type.code != "unlikely-phrase"]
+        selected = [detection for detection in selected if get_weight(measure_gap(document, detection))]
         if verified := PassageVerifier().look_up_ratios(document, statistics, selected, get_ratio)[0]:
-            gaps = [measure_gap(document, each.detection) for each in verified]
+            gaps = [measure_gap(document, detection.detection) for detection in verified]
             weights = np.array([get_weight(gap) for gap in gaps], np.float64)
             training_set.add_rows(extract_features(verified), np.arange(len(gaps)), np.array(gaps) < 0, weights)
         return []
@@ -104,7 +104,8 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, required=True, help="the directory that keeps the model's scores")
     args = parser.parse_args()
     args.cache.mkdir(parents=True, exist_ok=True)
-    get_ratio, training_set = create_cached_lookup(args.cache / "ratios.jsonl"), TrainingSet()
+    get_ratio = create_cached_lookup(args.cache / "ratios.jsonl")
+    training_set = TrainingSet()
     for sample in generate_samples(args.typos, args.writers):
         add_examples(sample, get_ratio, training_set)
     weights = training_set.fit_weights({}, 2.0, _LABELLED_FRACTION)

@@ -41,7 +41,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--words", type=int, default=12_000, help="the number of words to sample from each writer")
     parser.add_argument("--output", type=Path, default=get_bundled_path("models"), help="the output directory")
     args = parser.parse_args(arguments)
-    writers, rng = [read_documents(directory / "corpus") for directory in args.writers], np.random.default_rng(0)
+    writers = [read_documents(directory / "corpus") for directory in args.writers]
+    rng = np.random.default_rng(0)
 
     def sample_all_writers(count: int) -> Iterator[WordSample]:
         return (sample for documents in writers for sample in sample_words(documents, count, rng))

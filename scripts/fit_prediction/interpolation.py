@@ -29,7 +29,8 @@ def fit_softmax_gate(
     """
     features = np.array([list(example.values()) for example in examples], np.float64)
     mean, deviation = get_standardization(features)
-    features, mask = (features - mean) / deviation, np.ones(likelihoods.shape) if is_active is None else is_active
+    features = (features - mean) / deviation
+    mask = np.ones(likelihoods.shape) if is_active is None else is_active
 
     def compute_loss(weights: list[Floats], batch: Ints) -> float:
         scores = anp.exp(features[batch] @ weights[0]) * mask[batch]
@@ -48,7 +49,8 @@ def fit_softmax_gate(
 
 def fit_mixture(workspaces: Iterable[tuple[AdaptedModel, list[Document]]]) -> dict[str, float]:
     """Return the InterpolationParameters, fitted with each passage held out as it is in proofreading."""
-    examples, likelihoods = [], []
+    examples = []
+    likelihoods = []
     for model, documents in workspaces:
         for document in documents:
             for _, passage in PassageCache(model).get_passages(document)[:1]:
@@ -62,7 +64,9 @@ def fit_mixture(workspaces: Iterable[tuple[AdaptedModel, list[Document]]]) -> di
 
 def fit_gating(samples: Iterable[WordSample]) -> dict[str, dict[str, float]]:
     """Return the first pass's weights, by feature and component."""
-    examples, likelihoods, is_active = [], [], []
+    examples = []
+    likelihoods = []
+    is_active = []
     for index, word_sample in enumerate(samples):
         # Every other example is the token after a word, so that punctuation is represented.
         sample = (
@@ -80,10 +84,13 @@ def fit_gating(samples: Iterable[WordSample]) -> dict[str, dict[str, float]]:
 
 def _score_components(first_pass: FirstPassModel, word: str) -> Floats:
     """Return P(`word`) under each of MIXTURE_COMPONENT_NAMES, or P(UNKNOWN) if none of them contains `word`."""
-    context, cache, likelihoods = first_pass.context, first_pass.cache, np.zeros(len(MIXTURE_COMPONENT_NAMES))
+    context = first_pass.context
+    cache = first_pass.cache
+    likelihoods = np.zeros(len(MIXTURE_COMPONENT_NAMES))
     if (word_id := context.document.find_word_id(word)) is not None:
         ids = np.array([word_id])
-        [base_id], [workspace_id] = context.vocabulary.to_base_ids(ids), context.mixture.to_workspace_ids(ids)
+        [base_id] = context.vocabulary.to_base_ids(ids)
+        [workspace_id] = context.mixture.to_workspace_ids(ids)
         likelihoods[0] = first_pass.base_probabilities[base_id] * (base_id != UNKNOWN)
         likelihoods[1] = first_pass.workspace_probabilities[workspace_id] * (workspace_id != UNKNOWN)
         likelihoods[2:] = (cache.get_counts(ids)[:, 0] / (cache.totals + 1e-30))[: len(likelihoods) - 2]
@@ -94,7 +101,8 @@ def _score_components(first_pass: FirstPassModel, word: str) -> Floats:
 
 def fit_phrases(samples: Iterable[WordSample]) -> dict[str, float]:
     """Return the logistic regression weights for whether a phrase token is correct, given that the earlier ones are."""
-    examples, labels = [], []
+    examples = []
+    labels = []
     for sample in samples:
         context = sample.create_context()
         word_id = context.document.find_word_id(sample.word)

@@ -37,7 +37,8 @@ class Examples(NamedTuple):
 def collect_examples(samples: Iterable[WordSample], rng: np.random.Generator) -> Examples:
     rows = []
     for sample in samples:
-        first_pass, form = FirstPassModel(sample.create_context()), sample.form
+        first_pass = FirstPassModel(sample.create_context())
+        form = sample.form
         extractor = FeatureExtractor(first_pass)
         # Prefix lengths must not depend on the suggestions, or the result is calibrated only for immediate acceptance.
         for length in [length for length in range(len(form) + 1) if rng.random() < (3 / max(3, length + 1)) ** 2]:
@@ -51,9 +52,12 @@ def build_example(
     nbest: NBestList, word_features: FeatureArray, list_features: FeatureArray, form: str, list_size: int
 ) -> Examples:
     """Return the row for one keystroke of the word `form`, padded to `list_size` words."""
-    size, padded_features = len(nbest.words), np.zeros((list_size, len(word_features.names)), np.float16)
-    odds, is_target = np.zeros(list_size, np.float32), np.zeros(list_size, np.bool_)
-    padded_features[:size], odds[:size] = word_features.values, nbest.probabilities / nbest.other_probability
+    size = len(nbest.words)
+    padded_features = np.zeros((list_size, len(word_features.names)), np.float16)
+    odds = np.zeros(list_size, np.float32)
+    is_target = np.zeros(list_size, np.bool_)
+    padded_features[:size] = word_features.values
+    odds[:size] = nbest.probabilities / nbest.other_probability
     is_target[:size] = np.array(nbest.words) == normalize_word(form)
     flags = np.array(form[0].isupper()), np.array(not nbest.prefix)
     return Examples(
@@ -85,19 +89,22 @@ def fit_mlp(
         list_features = ((examples.list_features[batch] - list_mean) / list_deviation).repeat(list_size, axis=0)
         logits = anp.clip(run_mlp(MlpWeights(*weights), word_features, list_features), -30, 30)
         word_logits, capital_logits = (anp.reshape(logits[:, column], (-1, list_size)) for column in range(2))
-        is_target, is_capitalized = examples.is_target[batch], examples.is_capitalized[batch, None]
+        is_target = examples.is_target[batch]
+        is_capitalized = examples.is_capitalized[batch, None]
         normalizers = anp.log1p(anp.sum(examples.odds[batch] * anp.exp(word_logits), axis=1))
         capital_losses = anp.log1p(anp.exp(capital_logits)) - capital_logits * is_capitalized
         target_losses = capital_losses * examples.is_prefix_empty[batch, None] - word_logits
         penalty = l2_penalty * sum(anp.sum(array * array) for array in weights)
         return (anp.sum(normalizers) + anp.sum(target_losses * is_target)) / len(batch) + penalty
 
-    rng, (first, second) = np.random.default_rng(0), layer_sizes
+    rng = np.random.default_rng(0)
+    (first, second) = layer_sizes
     shapes = (len(word_mean), first), (len(list_mean), first), (first, second), (second,), (second, 2)
     initial_weights = [(rng.standard_normal(shape) * 0.08).astype(np.float32) for shape in shapes]
     weights = MlpWeights(*minimize_loss(compute_loss, initial_weights, len(examples.odds), _EPOCH_COUNT, 0.003, 128))
     # Fold the standardization into the first layer.
-    word_input, list_input = weights.word_input / word_deviation[:, None], weights.list_input / list_deviation[:, None]
+    word_input = weights.word_input / word_deviation[:, None]
+    list_input = weights.list_input / list_deviation[:, None]
     list_input[examples.list_feature_names.index("bias")] -= word_mean @ word_input + list_mean @ list_input
     return weights._asdict() | {
         "word_input": dict(zip(examples.word_feature_names, word_input, strict=True)),

@@ -20,7 +20,8 @@ def minimize_loss(
     batch_size: int,
 ) -> list[Floats]:
     """Return `weights` trained on `compute_loss(weights, example_indices)`, with a decreasing `step_size`."""
-    rng, compute_gradient = np.random.default_rng(0), grad(compute_loss)
+    rng = np.random.default_rng(0)
+    compute_gradient = grad(compute_loss)
     indices = np.concatenate([rng.permutation(example_count) for _ in range(epoch_count)])
     step_count = max(1, len(indices) // batch_size // len(_STEP_SIZE_SCHEDULE))
     batches = iter(np.array_split(indices, step_count * len(_STEP_SIZE_SCHEDULE)))
@@ -37,5 +38,6 @@ def minimize_loss(
 
 def get_standardization(features: Floats) -> tuple[Floats, Floats]:
     """Return the mean and standard deviation of each column of `features`, or 0 and 1 for a constant column."""
-    mean, deviation = features.mean(axis=0), features.std(axis=0)
+    mean = features.mean(axis=0)
+    deviation = features.std(axis=0)
     return np.where(deviation > 1e-3, mean, 0), np.where(deviation > 1e-3, deviation, 1)

@@ -21,7 +21,8 @@ from ngram_ls.text.tokens import Tokens
 
 _WORKSPACE_SIZES = (0, 0, 0, 1000, 6000, 30_000, None, None, None, None)
 """In tokens. None is four fifths of the documents."""
-_NEW_DOCUMENT_COUNT, _SAVED_DOCUMENT_COUNT = 8, 4
+_NEW_DOCUMENT_COUNT = 8
+_SAVED_DOCUMENT_COUNT = 4
 _MIN_DOCUMENT_TOKENS = 100
 _EDIT_PROBABILITY = 0.15
 
@@ -62,12 +63,16 @@ def sample_workspaces(
     """Yield models trained on consecutive `documents`, each with some of the next documents and some of its own."""
     for size in _WORKSPACE_SIZES:
         start = int(rng.integers(len(documents)))
-        rotated, count = documents[start:] + documents[:start], len(documents) * 4 // 5
+        rotated = documents[start:] + documents[:start]
+        count = len(documents) * 4 // 5
         if size is not None:
-            count = min(count, int(np.searchsorted(np.cumsum([0, *(len(each.tokens) for each in rotated)]), size)))
+            count = min(
+                count, int(np.searchsorted(np.cumsum([0, *(len(rotation.tokens) for rotation in rotated)]), size))
+            )
         new = [document for document in rotated[count:] if len(document.tokens) >= _MIN_DOCUMENT_TOKENS]
         saved = [rotated[index] for index in rng.permutation(count)[: _SAVED_DOCUMENT_COUNT * (count > 4)]]
-        builder, base = CorpusBuilder(), load_default_model()
+        builder = CorpusBuilder()
+        base = load_default_model()
         for document in rotated[:count]:
             builder.add_document(str(document.name), document.mask)
         yield AdaptedModel(base, Corpus.from_builder(builder, base)), new[:_NEW_DOCUMENT_COUNT] + saved

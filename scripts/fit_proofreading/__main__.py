@@ -76,18 +76,19 @@ def fit_error_model(samples: list[Sample]) -> tuple[dict[str, float], dict[str, 
     """Return the cost of each edit operation, and the weights that rank the corrections of a non-word."""
     training_set = TrainingSet()
     for sample in samples:
-        expected, terms = sample.get_corrections(), list_workspace_terms(sample.model)
+        expected = sample.get_corrections()
+        terms = list_workspace_terms(sample.model)
         for start, features in sample.extract_passages():
             indices = np.array([index - start for index in expected if 0 < index - start < len(features.ids)], np.intp)
             indices = indices[features.is_word[indices] & ~features.is_in_dictionary[indices]]
             words = [features.tokens.get_word(index) for index in indices]
             corrections = generate_corrections(features, indices, words, [features.base.dictionary] * len(words), terms)
             batch = CorrectionBatch.from_corrections(features, EditScorer(features), indices, words, corrections)
-            groups = indices[[each.row for each in batch.corrections]] + start
+            groups = indices[[correction.row for correction in batch.corrections]] + start
             labels = np.array([expected[indices[row] + start][1] == fix for row, fix, _ in batch.corrections], bool)
             columns = {name: values for name, values in batch.features.items() if name != "channel_cost"}
             for name in PRIOR_COSTS:
-                columns[name] = np.array([-each.edit_operations.count(name) for each in batch.corrections])
+                columns[name] = np.array([-correction.edit_operations.count(name) for correction in batch.corrections])
             rows = np.isin(groups, groups[labels])
             training_set.add_rows(
                 select_rows(columns, rows), groups[rows], labels[rows], np.full(rows.sum(), sample.weight)
@@ -99,7 +100,9 @@ def fit_error_model(samples: list[Sample]) -> tuple[dict[str, float], dict[str, 
 
 def add_examples(sample: Sample, training_sets: dict[str, TrainingSet], has_phrase_errors: bool) -> None:
     """Add the candidates of `sample` to `training_sets`: the phrase checker's if `has_phrase_errors`, else the rest."""
-    expected, non_word_checker, non_words = sample.get_corrections(), NonWordChecker(), {}
+    expected = sample.get_corrections()
+    non_word_checker = NonWordChecker()
+    non_words = {}
     checkers = [
         checker
         for checker in create_checkers()
@@ -110,13 +113,15 @@ def add_examples(sample: Sample, training_sets: dict[str, TrainingSet], has_phra
     # Next to an error of another type, a candidate is no negative example.
     excluded_indices = (error_indices[:, None] + np.arange(-2, 3)).ravel()
     for start, features in sample.extract_passages():
-        languages, scorer = SentenceLanguages(features), EditScorer(features)
+        languages = SentenceLanguages(features)
+        scorer = EditScorer(features)
         for batch in (
-            each
+            candidate
             for checker in checkers
-            for each in checker.generate_candidates(features, scorer, languages.is_base_language)
+            for candidate in checker.generate_candidates(features, scorer, languages.is_base_language)
         ):
-            groups, edits = batch.edits.token_indices + start, batch.edits
+            groups = batch.edits.token_indices + start
+            edits = batch.edits
             labels = np.isin(groups, error_indices)
             for row in np.flatnonzero(labels):
                 words = tuple(map(features.passages[0].get_word, edits.inserted_ids[row].tolist()))
@@ -163,7 +168,9 @@ def main() -> None:
     parser.add_argument("--typos", nargs="+", type=Path, required=True)
     parser.add_argument("--writers", nargs="+", type=Path, required=True)
     parser.add_argument("--output-directory", type=Path, default=get_bundled_path("models"))
-    parser.add_argument("--keep-index", action="store_true", help="do not rebuild the confusion sets in english.slips")
+    parser.add_argument(
+        "--keep-index", action="store_true", help="do not rebuild the confusion sets in english.candidates"
+    )
     args = parser.parse_args()
     real_samples = [sample for directory in args.typos for sample in read_typo_set(directory)]
     costs, correction_weights = fit_error_model(real_samples)
@@ -180,7 +187,9 @@ def main() -> None:
         cached.cache_clear()
     if not args.keep_index:
         dictionary = load_default_model().dictionary
-        vars(dictionary)["candidate_index"] = write_candidate_index(dictionary, args.output_directory / "english.slips")
+        vars(dictionary)["candidate_index"] = write_candidate_index(
+            dictionary, args.output_directory / "english.candidates"
+        )
 
     training_sets: dict[str, TrainingSet] = defaultdict(TrainingSet)
     for sample in [*real_samples, *generate_samples(args.writers, WORD_ERROR_RATES, 0.15)]:

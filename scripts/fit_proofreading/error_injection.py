@@ -32,8 +32,10 @@ def misspell_word(rng: random.Random, word: str, next_word: str) -> tuple[str, s
         return None
     candidates = []
     for _ in range(40):
-        index, letter = rng.randrange(len(word)), rng.choice(word[1:] + next_word[1:] + word[-1])
-        prefix, suffix = word[:index], word[index:]
+        index = rng.randrange(len(word))
+        letter = rng.choice(word[1:] + next_word[1:] + word[-1])
+        prefix = word[:index]
+        suffix = word[index:]
         candidates += [
             prefix + suffix[1:],
             prefix + letter + suffix,
@@ -73,7 +75,8 @@ def split_word(rng: random.Random, word: str, next_word: str) -> tuple[str, str,
     if len(word) < 4 or not next_word.islower():
         return None
     if rng.random() < 0.2:
-        joined, offset = word + next_word, len(word) + rng.choice((-1, 1))
+        joined = word + next_word
+        offset = len(word) + rng.choice((-1, 1))
         return f"{word} {next_word}", f"{joined[:offset]} {joined[offset:]}".strip(), f"{word} {next_word}"
     offset = rng.randrange(1, len(word))
     return word, f"{word[:offset]} {word[offset:]}", word
@@ -97,10 +100,16 @@ def inject_errors(
     document: Document, rates: dict[Injector, float], rng: random.Random
 ) -> tuple[Document, list[LabelledError]]:
     """Return `document` with each injector of `rates` tried on that rate of the words, and the injected errors."""
-    tokens, source = document.tokens, document.source
-    text, copied_length, last_index, errors = "", 0, -_MIN_TOKEN_GAP, []
+    tokens = document.tokens
+    source = document.source
+    text = ""
+    copied_length = 0
+    last_index = -_MIN_TOKEN_GAP
+    errors = []
     for index in range(1, len(tokens) - 1):
-        word, next_word, start = tokens.get_form(index), tokens.get_form(index + 1), int(tokens.starts[index])
+        word = tokens.get_form(index)
+        next_word = tokens.get_form(index + 1)
+        start = int(tokens.starts[index])
         is_eligible = (tokens.types[index : index + 2] == TokenType.WORD).all() and source.startswith(
             f"{word} {next_word}", start
         )
@@ -114,7 +123,9 @@ def inject_errors(
             old, new, correction = edit
             text += source[copied_length:start]
             errors.append(LabelledError(len(text), len(text) + len(new.rstrip()), correction))
-            text, copied_length, last_index = text + new, start + len(old), index
+            text = text + new
+            copied_length = start + len(old)
+            last_index = index
     return Document.parse(text + source[copied_length:], document.format), errors
 
 

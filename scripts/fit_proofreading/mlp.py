@@ -8,8 +8,12 @@ from scipy.optimize import minimize
 from ngram_ls.arrays import Floats
 from scripts.fit_proofreading.regression import TrainingSet
 
-_HIDDEN_UNIT_COUNT, _ENSEMBLE_SIZE, _ITERATION_COUNT = 16, 6, 120
-_LINEAR_PENALTY, _HIDDEN_PENALTY, _OUTPUT_PENALTY = 3.0, 3.0, 1.5
+_HIDDEN_UNIT_COUNT = 16
+_ENSEMBLE_SIZE = 6
+_ITERATION_COUNT = 120
+_LINEAR_PENALTY = 3.0
+_HIDDEN_PENALTY = 3.0
+_OUTPUT_PENALTY = 1.5
 _DEVIATION_OFFSET = 0.3
 """Keeps standardization from amplifying a rare indicator."""
 
@@ -20,15 +24,19 @@ def fit_mlp(training_set: TrainingSet, labelled_fraction: float) -> dict[str, An
     The result is the mean of several networks, fitted by L-BFGS from different seeds.
     """
     names, features, groups, labels, row_weights = training_set.to_arrays()
-    bias_index, shape = names.index("bias"), (len(names), 1 + _HIDDEN_UNIT_COUNT)
-    means, deviations = features.mean(axis=0), features.std(axis=0) + _DEVIATION_OFFSET
-    means[bias_index], deviations[bias_index] = 0, 1
+    bias_index = names.index("bias")
+    shape = (len(names), 1 + _HIDDEN_UNIT_COUNT)
+    means = features.mean(axis=0)
+    deviations = features.std(axis=0) + _DEVIATION_OFFSET
+    means[bias_index] = 0
+    deviations[bias_index] = 1
     inputs = ((features - means) / deviations).astype(np.float32)
     group_weights = np.bincount(groups, row_weights) / np.bincount(groups)
     is_unlabelled = np.bincount(groups, labels) == 0
     label_rates = np.where(is_unlabelled[groups], 1 - labelled_fraction, labels)
     penalties = np.full(shape, _HIDDEN_PENALTY)
-    penalties[:, 0], penalties[bias_index] = _LINEAR_PENALTY, 0
+    penalties[:, 0] = _LINEAR_PENALTY
+    penalties[bias_index] = 0
     penalties = np.append(penalties, np.full(_HIDDEN_UNIT_COUNT, _OUTPUT_PENALTY))
 
     def split_parameters(parameters: Floats) -> tuple[Floats, Floats]:
@@ -39,7 +47,8 @@ def fit_mlp(training_set: TrainingSet, labelled_fraction: float) -> dict[str, An
         activations = inputs @ hidden
         units = np.tanh(activations[:, 1:])
         odds = np.exp((activations[:, 0] + units @ output).clip(-60, 60), dtype=np.float64)
-        totals, observed = 1 + np.bincount(groups, odds), is_unlabelled + np.bincount(groups, odds * label_rates)
+        totals = 1 + np.bincount(groups, odds)
+        observed = is_unlabelled + np.bincount(groups, odds * label_rates)
         residuals = (row_weights * odds * (1 / totals[groups] - label_rates / observed[groups])).astype(np.float32)
         unit_residuals = np.column_stack((residuals, residuals[:, None] * output * (1 - units**2)))
         loss = group_weights @ np.log(totals / observed) + penalties @ parameters**2

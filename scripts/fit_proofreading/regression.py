@@ -54,7 +54,8 @@ class TrainingSet:
             )
             return np.exp(scores) / totals[groups], loss
 
-        weights, targets = prior_means, labels * 1.0
+        weights = prior_means
+        targets = labels * 1.0
         for iteration in range(_ITERATION_COUNT):
             probabilities, loss = compute_probabilities_and_loss(weights, targets)
             gradient = features.T @ (row_weights * (probabilities - targets)) + penalties * (weights - prior_means)

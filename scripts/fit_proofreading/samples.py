@@ -70,9 +70,11 @@ def read_typo_set(directory: Path) -> Iterator[Sample]:
     rows_by_file = defaultdict(list)
     for row in map(json.loads, (directory / "errors.jsonl").read_text(encoding="utf-8").splitlines()):
         rows_by_file[row["file"]].append(row)
-    corpus, documents = directory / "corpus", directory / "docs"
+    corpus = directory / "corpus"
+    documents = directory / "docs"
     for document in read_documents(documents):
-        lines, errors = document.source.split("\n"), []
+        lines = document.source.split("\n")
+        errors = []
         for row in rows_by_file[Path(str(document.name)).name]:
             line_start = sum(map(len, lines[: row["line"]])) + row["line"]
             errors.append(LabelledError(line_start + row["start"], line_start + row["end"], row["right"]))

@@ -63,7 +63,8 @@ def test_long_document_is_held_out_by_passage(learn):
 
 def test_edit_invalidates_one_passage_and_equals_a_full_parse(learn):
     source = generate_prose(0, 2000)
-    model, document = learn({"novel": source}), parse(source, "novel")
+    model = learn({"novel": source})
+    document = parse(source, "novel")
     cache = PassageCache(model)
     before = {passage for _, passage in cache.get_passages(document)}
     edited = document.apply_edit(5, 5, "quite ")
@@ -91,7 +92,9 @@ def test_span_selects_its_tokens(learn):
 
 def test_perplexity_sample_scores_each_passage_once_and_no_excluded_one(learn, monkeypatch):
     model = learn({name: f"The {name} cat sat on the mat. " * 3 + "It was late and dark. " * 9 for name in "abc"})
-    sample, indices, from_corpus = PerplexitySample(model), [], Passage.from_corpus
+    sample = PerplexitySample(model)
+    indices = []
+    from_corpus = Passage.from_corpus
     monkeypatch.setattr(Passage, "from_corpus", lambda model, index: indices.append(index) or from_corpus(model, index))
     next(sample.iterate_perplexities("a"))
     assert indices == [1]
@@ -113,7 +116,8 @@ def test_text_without_punctuation_has_short_passages_that_are_held_out(learn, vo
     words = random.Random(0).choices(vocabulary, k=30_000)
     words[20_000] = "wrold"
     source = " ".join(words)
-    cache, document = PassageCache(learn({"a": source})), parse(source, "a")
+    cache = PassageCache(learn({"a": source}))
+    document = parse(source, "a")
     passages = [passage for _, passage in cache.get_passages(document)]
     assert max(len(passage.ids) for passage in passages) < 6000
     assert compute_surprisal(cache, document).to_fluency().unknown_words == 1

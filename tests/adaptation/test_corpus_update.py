@@ -58,7 +58,9 @@ def create_builder(documents):
 @pytest.mark.parametrize(("seed", "max_changed_fraction"), [(0, 1e9), (1, 1e9), (2, 1e9), (3, 0)])
 def test_updated_corpus_equals_rebuilt_corpus(tmp_path, monkeypatch, seed, max_changed_fraction):
     monkeypatch.setattr(corpus_update, "MAX_CHANGED_FRACTION", max_changed_fraction)
-    rng, base, documents = random.Random(seed), load_default_model(), {}
+    rng = random.Random(seed)
+    base = load_default_model()
+    documents = {}
     corpus = Corpus.from_builder(CorpusBuilder(), base)
     for step in range(40):
         changed = {name: generate_document(rng) for name in rng.sample("abcdefg", rng.choice([0, 1, 1, 1, 3]))}

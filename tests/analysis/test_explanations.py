@@ -24,8 +24,10 @@ def generate_sentences(seed, count=30):
 
 def test_ngram_counts_equal_a_regex_search_of_the_other_documents(learn):
     documents = {f"{seed}.md": generate_sentences(seed) for seed in range(4)}
-    model, source = learn(documents), documents.pop("0.md")
-    document, others = parse(source, "0.md"), "".join(documents.values())
+    model = learn(documents)
+    source = documents.pop("0.md")
+    document = parse(source, "0.md")
+    others = "".join(documents.values())
     for word in re.finditer(r"\w+", source):
         explanation = explain_word(PassageCache(model), document, word.start())
         assert explanation.ngram_counts[0][0] == word[0]
@@ -35,7 +37,8 @@ def test_ngram_counts_equal_a_regex_search_of_the_other_documents(learn):
 
 
 def test_the_hover_agrees_with_the_heat_map(learn):
-    model, document = learn({"a.md": generate_sentences(1)}), parse("We saw the old xqzzy ship.")
+    model = learn({"a.md": generate_sentences(1)})
+    document = parse("We saw the old xqzzy ship.")
     surprisal = compute_surprisal(PassageCache(model), document)
     for index in range(6):
         explanation = explain_word(PassageCache(model), document, int(surprisal.tokens.ends[index]))

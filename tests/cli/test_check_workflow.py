@@ -84,7 +84,7 @@ def test_fix_keeps_bytes_and_permissions(run_cli, write, bom, encoding):
     status, output, _ = run_cli("check --fix a.md")
     assert (path.read_bytes(), path.stat().st_mode) == (template.format("environment").encode(encoding), mode)
     assert (status, output) == run_cli("check a.md")[:2]
-    assert sorted(each.name for each in Path().iterdir()) == ["a.md", "ngram-ls.toml"]
+    assert sorted(child_path.name for child_path in Path().iterdir()) == ["a.md", "ngram-ls.toml"]
 
 
 def test_fix_corrects_a_misspelling_that_is_in_every_file(run_cli, write):

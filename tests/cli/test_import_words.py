@@ -99,7 +99,8 @@ def test_command_reports_what_it_could_not_import(run_cli, write, home):
 def test_terms_are_added_once_and_keep_the_settings(run_cli, write, settings):
     write(Path(), {"ngram-ls.toml": settings, "reject.txt": "teh\nMac OS X\n"})
     assert run_cli("import-words reject.txt reject.txt")[0] == 0
-    old_values, text = tomllib.loads(settings), Path("ngram-ls.toml").read_bytes().decode()
+    old_values = tomllib.loads(settings)
+    text = Path("ngram-ls.toml").read_bytes().decode()
     terms = {"teh": False, "Mac OS X": False} | old_values.get("terms", {})
     assert (tomllib.loads(text), Engine(".").problems) == (old_values | {"terms": terms}, [])
     assert set(settings.splitlines()) <= set(text.splitlines())

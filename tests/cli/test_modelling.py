@@ -23,7 +23,8 @@ def run(home, write, capsys, monkeypatch):
 
     def run(line, stdin=""):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
-        status, (output, errors) = main(shlex.split(line)), capsys.readouterr()
+        status = main(shlex.split(line))
+        (output, errors) = capsys.readouterr()
         return (json.loads(output) if "--json" in line else output) if status == 0 else errors
 
     return run

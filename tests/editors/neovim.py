@@ -33,7 +33,8 @@ return vim.tbl_map(function(item) return item.word end, items)
 
 class Neovim:
     def __init__(self, nvim):
-        self.nvim, self.run_lua = nvim, nvim.exec_lua
+        self.nvim = nvim
+        self.run_lua = nvim.exec_lua
         self._draft_numbers = count(1)
 
     def open_file(self, path):

@@ -332,7 +332,8 @@ def test_documented_vim_pack_configuration(workspace, home):
     for command in ("init -q", "add .", "-c user.name=Test -c user.email=test@example.com commit -qm Start"):
         subprocess.run([require_program("git"), *command.split()], cwd=checkout, check=True)
     (home / "init.lua").write_text(read_documented_snippet("-- vim.pack"))
-    arguments, confirm_lua = ("-u", str(home / "init.lua")), "vim.fn.confirm = function() return 1 end"
+    arguments = ("-u", str(home / "init.lua"))
+    confirm_lua = "vim.fn.confirm = function() return 1 end"
     with start_neovim(
         require_program("nvim"), workspace, plugin_directory=None, arguments=arguments, init_lua=confirm_lua
     ) as editor:

@@ -91,7 +91,9 @@ def press_enter(editor):
 
 
 def test_typed_prose_is_unchanged(editor, menu_name):
-    generator, line_count, replaced_words = random.Random(1), 0, []
+    generator = random.Random(1)
+    line_count = 0
+    replaced_words = []
     for extension in EXTENSIONS:
         start_draft(editor, extension)
         expected = ""
@@ -119,7 +121,8 @@ def test_typed_prose_is_unchanged(editor, menu_name):
 
 
 def test_tab_inserts_only_visible_suggestion_or_whitespace(editor):
-    generator, accepted_count = random.Random(2), 0
+    generator = random.Random(2)
+    accepted_count = 0
     for extension in EXTENSIONS:
         start_draft(editor, extension)
         words = generate_words(generator, 4)
@@ -130,7 +133,9 @@ def test_tab_inserts_only_visible_suggestion_or_whitespace(editor):
                 continue
             editor.type_text(word[: generator.randint(0, len(word))])
             editor.wait_for_reaction_time()
-            text, ghost_text, menu_words = editor.get_text(), editor.get_ghost_text(), editor.get_menu_words()
+            text = editor.get_text()
+            ghost_text = editor.get_ghost_text()
+            menu_words = editor.get_menu_words()
             editor.press_keys("<Tab>")
             if ghost_text:
                 assert editor.get_text() == text + ghost_text

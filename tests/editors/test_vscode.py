@@ -52,7 +52,8 @@ CLAUSES = [
 def workspace_directory(tmp_path_factory):
     """Two roots of one untrusted workspace, whose settings name paths outside it."""
     directory = tmp_path_factory.mktemp("roots")
-    writing, formats = write_workspace(directory / "my writing"), directory / "formats"
+    writing = write_workspace(directory / "my writing")
+    formats = directory / "formats"
     private = write_workspace(directory / "private")
     for name in [*DRAFT_NAMES, "draft.py", "draft.html"]:
         (writing / name).touch()

@@ -51,7 +51,9 @@ _GET_LINES_SCRIPT = """async editor => {
 
 class VSCode:
     def __init__(self, page, url, home):
-        self.page, self.url, self.home = page, url, home
+        self.page = page
+        self.url = url
+        self.home = home
         self.press = page.keyboard.press
 
     def open_workspace(self, path):
@@ -224,13 +226,15 @@ def run_installer(action, home, executable=SERVER_PATH):
 @contextmanager
 def start_editor(home, settings=None, **page_options):
     """Yields a VSCode with the user `settings`, after `ngram-ls install vscode`. No workspace is trusted."""
-    playwright, chromium = require_module("playwright.sync_api"), require_program("chromium")
+    playwright = require_module("playwright.sync_api")
+    chromium = require_program("chromium")
     run_installer("install", home)
     for scope, values in (("User", _BASE_SETTINGS | (settings or {})), ("Machine", {})):
         path = _get_settings_path(home, scope)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(values))
-    log_path, environment = home / "code-server.log", _create_environment(home)
+    log_path = home / "code-server.log"
+    environment = _create_environment(home)
     with log_path.open("w") as log:
         command = [_write_launcher(home), *_SERVER_OPTIONS.split()]
         code_server = subprocess.Popen(command, env=environment, stdout=log, stderr=log)

@@ -48,8 +48,10 @@ def test_keystrokes_are_counted_with_one_to_accept():
 
 
 def test_leaks_are_removed_and_results_equal_direct_training(tmp_path, write):
-    leak, unseen = "the cat sat\n", "the dog ran far\na cat ran\n"
-    training, development = "a dog sat\nthe cat ran\n" * 2 + leak, "a cat sat\n"
+    leak = "the cat sat\n"
+    unseen = "the dog ran far\na cat ran\n"
+    training = "a dog sat\nthe cat ran\n" * 2 + leak
+    development = "a cat sat\n"
     write(tmp_path, {"train.txt": training, "dev.txt": development + unseen + leak, "test.txt": leak + unseen + leak})
     explicit_paths = {"development": tmp_path / "dev.txt", "test": tmp_path / "test.txt"}
     result = evaluate(tmp_path, **explicit_paths, smoothings=["add-k"], orders=[2], pretokenized=True)

@@ -14,7 +14,8 @@ PROSE = "She looked out of the widnow at the garden.\n\n# Title\n\nPurple theore
 class ParsedHtml(HTMLParser):
     def __init__(self, html):
         super().__init__()
-        self.elements, self.texts = [], []
+        self.elements = []
+        self.texts = []
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):

@@ -27,7 +27,12 @@ def model():
 def find_edits(model, mask, is_checked=True):
     tokens = tokenize_mask(mask)
     return [
-        Edit(index, count, " ".join(model.tables.get_word(each) for each in word_ids if each != NO_WORD), *scores[:2])
+        Edit(
+            index,
+            count,
+            " ".join(model.tables.get_word(word_id) for word_id in word_ids if word_id != NO_WORD),
+            *scores[:2],
+        )
         for index, count, word_ids, *scores in model.find_edits(tokens, np.full(len(tokens), is_checked)).tolist()
     ]
 
@@ -41,7 +46,8 @@ def test_log_odds_match_pytorch(model, monkeypatch, sentence, index, length, rep
 
 def test_a_sentence_has_the_same_result_in_any_batch(model):
     sentences = random.Random(0).sample(SENTENCES, len(SENTENCES))
-    expected_edits, offset = [], 0
+    expected_edits = []
+    offset = 0
     for sentence in sentences:
         edits = find_edits(GrammarModel(MODELS / "grammar"), sentence)
         expected_edits += [edit._replace(token_index=edit.token_index + offset) for edit in edits]
@@ -76,9 +82,11 @@ def test_each_error_of_a_very_long_sentence_is_found_once(model):
 
 
 def test_edits_of_random_text_stay_inside_their_sentence(model):
-    rng, words = random.Random(0), [*" ".join(SENTENCES).split(), "\n", "\n", "“", "-", "xqzt", "42", "é"]
+    rng = random.Random(0)
+    words = [*" ".join(SENTENCES).split(), "\n", "\n", "“", "-", "xqzt", "42", "é"]
     mask = " ".join(rng.choices(words, k=3000))
-    tokens, edits = tokenize_mask(mask), find_edits(model, mask)
+    tokens = tokenize_mask(mask)
+    edits = find_edits(model, mask)
     assert len({edit.edit_type for edit in edits}) > 5
     assert all(tokens.forms[edit.token_index : edit.token_index + max(1, edit.removed_count)].all() for edit in edits)
 

@@ -36,7 +36,8 @@ def test_a_malformed_line_is_named(tmp_path):
 def test_every_bundled_phrase_matches_its_error_and_not_its_correction():
     phrases = load_set_phrases()
     for phrase in (phrase for group in phrases.by_wrong_word.values() for phrase in group):
-        words, positions = [max(words) for words in phrase.alternatives], phrase.wrong_positions
+        words = [max(words) for words in phrase.alternatives]
+        positions = phrase.wrong_positions
         assert (1, phrase.right_words) in find_matches(phrases, " ".join(words).replace(" - ", "-"))
         words[positions.start : positions.stop] = phrase.right_words
         assert find_matches(phrases, " ".join(words).replace(" - ", "-")) == []

@@ -33,7 +33,10 @@ def german(system_directory, write_dictionary):
 
 
 def list_fixes(engine, text):
-    return [(each.text, *(fix.text for fix in each.fixes[:1])) for each in engine.check(engine.open(text, "new.md"))]
+    return [
+        (finding.text, *(fix.text for fix in finding.fixes[:1]))
+        for finding in engine.check(engine.open(text, "new.md"))
+    ]
 
 
 @pytest.mark.parametrize(
@@ -58,7 +61,9 @@ def test_each_paragraph_has_its_own_language(german, create_engine):
 
 
 def test_a_new_paragraph_break_is_noticed(german, create_engine):
-    engine, first, second = create_engine(), f"{ENGLISH} {ENGLISH}\n\n{GERMAN}", "Gartenhuas."
+    engine = create_engine()
+    first = f"{ENGLISH} {ENGLISH}\n\n{GERMAN}"
+    second = "Gartenhuas."
     document = engine.open(f"{first} {second}", "new.md")
     assert [finding.fixes[0].text for finding in engine.check(document)] == ["Gartenhaus"]
     document = document.apply_edit(len(first), len(first) + 1, "\n\n").reparse_document()
@@ -177,4 +182,4 @@ def test_a_missing_accent_is_likelier_than_a_missing_capital(create_engine, syst
 
 def test_one_function_word_with_an_accent_selects_the_dictionary(german, create_engine):
     engine = create_engine()
-    assert "Straßen" in [each.text for each in engine.complete(engine.open("Vielen Dank für Ihre Stra"))]
+    assert "Straßen" in [suggestion.text for suggestion in engine.complete(engine.open("Vielen Dank für Ihre Stra"))]

@@ -51,7 +51,8 @@ class NaiveKneserNey:
         successors = {ngram[-1]: count for ngram, count in self.counts.items() if ngram[:-1] == context}
         if not successors:
             return lower
-        discounts, count = self.get_discounts(len(context) + 1), successors.get(word, 0)
+        discounts = self.get_discounts(len(context) + 1)
+        count = successors.get(word, 0)
         discounted_mass = sum(discounts[min(other, 3)] for other in successors.values())
         return (count - discounts[min(count, 3)] + discounted_mass * lower) / sum(successors.values())
 

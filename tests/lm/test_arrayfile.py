@@ -26,7 +26,8 @@ def test_arrays_and_metadata_round_trip(path):
 
 
 def test_any_corruption_raises_with_the_file_name(path):
-    original, rng = path.read_bytes(), random.Random(0)
+    original = path.read_bytes()
+    rng = random.Random(0)
     for index in range(len(original)):
         flipped = original[:index] + bytes([original[index] ^ rng.randint(1, 255)]) + original[index + 1 :]
         for damaged in (original[:index], flipped):

@@ -165,7 +165,8 @@ def test_case_folding_approximates_a_lower_case_model(tmp_path, name):
     rng = random.Random(0)
     cased = [[word.upper() if word == "w2" or rng.random() < 0.2 else word for word in words] for words in TRAINING]
     save_model(smooth_counts(count_ngrams(cased, 3), name), tmp_path / "m.arpa")
-    model, lower = fold_case(read_model(tmp_path / "m.arpa"), str.lower), smooth_counts(count_ngrams(TRAINING, 3), name)
+    model = fold_case(read_model(tmp_path / "m.arpa"), str.lower)
+    lower = smooth_counts(count_ngrams(TRAINING, 3), name)
     assert model.vocabulary.words == lower.vocabulary.words
     assert [model.forms[model.vocabulary.get_id(word)] for word in ("w1", "w2")] == ["w1", "W2"]
     ids = encode_sentences(model.vocabulary, TEST)
@@ -176,7 +177,8 @@ def test_case_folding_approximates_a_lower_case_model(tmp_path, name):
 
 
 def iterate_invalid_models(model):
-    keys, logs = model.trie.keys[0], model.log_probabilities
+    keys = model.trie.keys[0]
+    logs = model.log_probabilities
     for invalid in (keys[::-1], keys + 1000, keys + (1000 << 32), keys - (1 << 32), keys.astype(float)):
         yield replace(model, trie=Trie(model.trie.word_count, [invalid]))
     for invalid in (logs[1] * np.nan, logs[1] + 50, logs[1][:-1], logs[1].astype("S4"), logs[1].astype(np.float16)):
@@ -185,7 +187,8 @@ def iterate_invalid_models(model):
 
 
 def test_invalid_arrays_with_a_valid_checksum_are_refused(tmp_path):
-    model, path = smooth_counts(count_ngrams(TRAINING, 2)), tmp_path / "m.model"
+    model = smooth_counts(count_ngrams(TRAINING, 2))
+    path = tmp_path / "m.model"
     for invalid in iterate_invalid_models(model):
         save_model(invalid, path)
         with pytest.raises(NgramError, match="damaged"):

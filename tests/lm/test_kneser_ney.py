@@ -42,8 +42,10 @@ def test_every_distribution_sums_to_one_and_agrees_with_scoring(order, size):
 @pytest.mark.parametrize("seed", range(4))
 def test_holding_out_equals_retraining(order, seed):
     rng = random.Random(seed)
-    others, passage = make_random_sentences(rng, 60 * seed), [*make_random_sentences(rng, 30), ["w1", "only-here"]]
-    full_model, retrained = train_model(others + passage, order), train_model(others, order)
+    others = make_random_sentences(rng, 60 * seed)
+    passage = [*make_random_sentences(rng, 30), ["w1", "only-here"]]
+    full_model = train_model(others + passage, order)
+    retrained = train_model(others, order)
     ids = encode_sentences(full_model.vocabulary, passage)
     held_out = full_model.subtract_sentences(ids)
     assert not held_out.is_known[full_model.vocabulary.get_id("only-here")]

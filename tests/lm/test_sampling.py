@@ -38,7 +38,9 @@ def test_temperature():
 
 @pytest.mark.parametrize("sampling", [SamplingOptions(), SamplingOptions(top_k=6)])
 def test_samples_follow_the_probabilities(sampling):
-    rng, weights, words = random.Random(0), np.zeros(2000), [1, 511, 512, 513, 1600, 1999]
+    rng = random.Random(0)
+    weights = np.zeros(2000)
+    words = [1, 511, 512, 513, 1600, 1999]
     weights[words] = 3 * PROBABILITIES
     counts = np.bincount([sampling.sample_token(weights, rng) for _ in range(4000)])
     assert np.flatnonzero(counts).tolist() == words

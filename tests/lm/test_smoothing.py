@@ -62,10 +62,8 @@ def test_every_distribution_sums_to_one(name, size, order):
     ],
 )
 def test_agreement_with_nltk(name, constants, create_reference, order):
-    reference, actual = (
-        fit_nltk_model(create_reference(order), order),
-        score_sentences(smooth_counts(count_ngrams(TRAINING, order), name, constants)),
-    )
+    reference = fit_nltk_model(create_reference(order), order)
+    actual = score_sentences(smooth_counts(count_ngrams(TRAINING, order), name, constants))
     for ngram, score in zip(get_padded_ngrams(TEST, order), actual, strict=True):
         # Maximum likelihood is undefined after an unseen context: NLTK returns 0, and we back off.
         if name != "mle" or reference.context_counts(reference.vocab.lookup(ngram[:-1])).N():
@@ -79,7 +77,8 @@ def test_agreement_with_nltks_interpolated_models(name, order):
     lower-order probability, and compared on full-length contexts only.
     """
     counts = count_ngrams(TRAINING, order)
-    model, n = smooth_counts(counts, name), Counter(counts.counts[-1].tolist())
+    model = smooth_counts(counts, name)
+    n = Counter(counts.counts[-1].tolist())
     discount = n[1] / (n[1] + 2 * n[2])
     reference = {
         "witten-bell": nltk.lm.WittenBellInterpolated(order),
@@ -108,9 +107,12 @@ def test_modified_kneser_ney_matches_the_naive_model(order):
 
 
 def test_the_prior_and_interpolation_follow_their_formulas():
-    counts, bigrams = count_ngrams(TRAINING, 2), Counter(get_padded_ngrams(TRAINING, 2))
-    words, size = Counter(word for _, word in bigrams.elements()), len(counts.vocabulary)
-    prior, interpolated = [], []
+    counts = count_ngrams(TRAINING, 2)
+    bigrams = Counter(get_padded_ngrams(TRAINING, 2))
+    words = Counter(word for _, word in bigrams.elements())
+    size = len(counts.vocabulary)
+    prior = []
+    interpolated = []
     for before, word in get_padded_ngrams(TEST, 2):
         prior.append((bigrams[before, word] + 7 * (words[word] + 1) / (words.total() + size)) / (words[before] + 7))
         unigram = 0.9 * words[word] / words.total() + 0.1 / size
@@ -123,7 +125,8 @@ def test_katz_uses_good_turing_and_gives_unseen_words_the_singleton_mass():
     n = {1: 120, 2: 40, 3: 20, 4: 12, 5: 8, 6: 5}
     sentence = [f"w{count}-{number}" for count in n for number in range(n[count]) for _ in range(count)]
     counts = count_ngrams([sentence[start::10] for start in range(10)], 1)
-    probabilities, total = smooth_counts(counts, "katz").get_distribution(()), len(sentence) + 10
+    probabilities = smooth_counts(counts, "katz").get_distribution(())
+    total = len(sentence) + 10
     correction = 6 * n[6] / n[1]
     for count in range(1, 7):
         ratio = ((count + 1) * n[count + 1] / n[count] / count - correction) / (1 - correction) if count <= 5 else 1
@@ -133,7 +136,8 @@ def test_katz_uses_good_turing_and_gives_unseen_words_the_singleton_mass():
 
 def test_katz_backs_off_in_proportion_to_the_shorter_context():
     counts = count_ngrams(TRAINING, 2)
-    model, context = smooth_counts(counts, "katz"), counts.vocabulary.get_id("w3")
+    model = smooth_counts(counts, "katz")
+    context = counts.vocabulary.get_id("w3")
     seen = counts.trie.get_last_words(2)[counts.trie.get_parents(2) == context]
     ratios = np.delete(model.get_distribution([context]) / model.get_distribution(()), seen)
     assert ratios == pytest.approx(ratios[0])
@@ -141,7 +145,8 @@ def test_katz_backs_off_in_proportion_to_the_shorter_context():
 
 @pytest.mark.parametrize("name", ["add-k", "unigram-prior", "interpolation"])
 def test_tuned_constants_beat_their_neighbours_on_the_development_text(name):
-    counts, development = count_ngrams(TRAINING, 3), make_random_sentences(random.Random(2), 60, words=80)
+    counts = count_ngrams(TRAINING, 3)
+    development = make_random_sentences(random.Random(2), 60, words=80)
     tuned = tune_constants(counts, name, encode_sentences(counts.vocabulary, development))
     best = np.log(score_sentences(smooth_counts(counts, name, tuned), development)).sum()
     for index, value in enumerate(tuned):

@@ -74,7 +74,8 @@ def test_speech_component_changes_word_but_not_punctuation_probabilities(written
     by_writing, by_speech = mixture.score_components(EVERY_TRIGRAM).T.reshape(2, -1, SIZE)
     assert by_speech.sum(1) == pytest.approx(1)
     assert by_speech[:, ~WORDS.is_word] == pytest.approx(by_writing[:, ~WORDS.is_word])
-    flattened, after_comma = flatten_mixture(mixture), WORDS.vocabulary.get_ids([",", "the", "cat"])[None]
+    flattened = flatten_mixture(mixture)
+    after_comma = WORDS.vocabulary.get_ids([",", "the", "cat"])[None]
     assert flattened.get_probabilities(after_comma) > written.get_probabilities(after_comma)
     assert get_all_probabilities(flattened).sum(-1) == pytest.approx(1)
 
@@ -86,7 +87,8 @@ def test_fitting_favours_the_genre_that_the_text_is_like(genres):
 
 
 def test_marginals_equal_the_stationary_distribution(written):
-    pairs, transitions = np.full((SIZE, SIZE), SIZE**-2), get_all_probabilities(written)
+    pairs = np.full((SIZE, SIZE), SIZE**-2)
+    transitions = get_all_probabilities(written)
     for _ in range(50):
         pairs = np.einsum("uv,uvw->vw", pairs, transitions)
     word_marginals, bigram_marginals = compute_marginals(written)
@@ -95,7 +97,8 @@ def test_marginals_equal_the_stationary_distribution(written):
 
 
 def test_a_removal_costs_its_relative_entropy(written):
-    costs, before = compute_removal_costs(written, 2, np.ones(len(written.ngrams[1]))), get_all_probabilities(written)
+    costs = compute_removal_costs(written, 2, np.ones(len(written.ngrams[1])))
+    before = get_all_probabilities(written)
     for index in range(0, len(costs), 40):
         pruned = BackoffTable.from_probabilities(
             [*written.ngrams[:2], np.delete(written.ngrams[2], index, 0)],
@@ -113,7 +116,8 @@ def test_pruning_fits_the_budget_sums_to_one_and_keeps_word_frequencies(written)
 
 
 def test_clustering_groups_words_with_the_same_contexts():
-    nouns, verbs = [1, 3, 5], [2, 4, 6]
+    nouns = [1, 3, 5]
+    verbs = [2, 4, 6]
     bigrams = np.array([*product([0], nouns), *product(nouns, verbs), *product(verbs, [0])])
     classes = cluster_words(bigrams, np.full(len(bigrams), 10.0), 7, 1, 3)
     assert classes.tolist() == [0, 1, 2, 1, 2, 1, 2]

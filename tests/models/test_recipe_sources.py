@@ -99,5 +99,6 @@ def test_many_sources_make_a_word_unless_it_is_a_known_misspelling():
 
 
 def test_vowel_sounds_of_words_that_cmudict_lacks():
-    vowels, consonants = ["SSH", "HTTP", "npm", "unindexed", "honourably"], ["URL", "SCUBA", "unicode", "eukaryote"]
+    vowels = ["SSH", "HTTP", "npm", "unindexed", "honourably"]
+    consonants = ["URL", "SCUBA", "unicode", "eukaryote"]
     assert [form for form in vowels + consonants if starts_with_vowel_sound(form, None)] == vowels

@@ -12,7 +12,8 @@ from ngram_ls.lm.vocabulary import BOUNDARY, UNKNOWN
 from ngram_ls.spelling.lexicon import Lexicon, WordFlag
 from ngram_ls.text.chunks import normalize_word
 
-MODEL, LEXICON = get_bundled_path("models") / "english.model", get_bundled_path("models") / "english.lexicon"
+MODEL = get_bundled_path("models") / "english.model"
+LEXICON = get_bundled_path("models") / "english.lexicon"
 
 
 @pytest.fixture(scope="module")
@@ -112,7 +113,8 @@ def test_likely_short_typos_are_not_ordinary_words(filter_by_flag):
 
 
 def test_dialect_variants_map_both_ways(model, lexicon, filter_by_flag):
-    american, british = "color center defense analyze gray", "colour centre defence analyse grey"
+    american = "color center defense analyze gray"
+    british = "colour centre defence analyse grey"
     us, gb = (model.vocabulary.get_ids(words.split()) for words in (american, british))
     assert lexicon.dialect_variants[us].tolist() == gb.tolist()
     assert lexicon.dialect_variants[gb].tolist() == us.tolist()

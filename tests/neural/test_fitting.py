@@ -16,6 +16,7 @@ def test_fitting_script_writes_weights_for_the_same_features(model_directory, tm
     options = ["--cache", str(tmp_path / "cache"), "--output", str(tmp_path), "--cross-validate"]
     command = [sys.executable, "-m", "scripts.fit_neural", *writers, *options]
     assert "two cold neural" in subprocess.check_output(command, cwd=get_bundled_path("scripts").parent, text=True)
-    weights, shipped_weights = json.loads((tmp_path / "neural.json").read_bytes()), load_weights("neural")
+    weights = json.loads((tmp_path / "neural.json").read_bytes())
+    shipped_weights = load_weights("neural")
     assert weights["hidden"] != shipped_weights["hidden"]
     assert weights["word_input"].keys() == shipped_weights["word_input"].keys()

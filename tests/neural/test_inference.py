@@ -37,7 +37,8 @@ def score_reference(token_ids, start=0):
 @pytest.fixture
 def read_counts(model, monkeypatch):
     """The number of tokens in each call of `append_tokens`."""
-    counts, append_tokens = [], model[0].append_tokens
+    counts = []
+    append_tokens = model[0].append_tokens
 
     def count_tokens(cache, token_ids, row_count):
         counts.append(len(token_ids))
@@ -49,7 +50,8 @@ def read_counts(model, monkeypatch):
 
 @pytest.mark.parametrize("chunk_size", [1, 7, 40])
 def test_graph_matches_reference(model, chunk_size):
-    transformer, token_ids = model[0], draw_tokens(40)
+    transformer = model[0]
+    token_ids = draw_tokens(40)
     cache = KeyValueCache(transformer.config, 64)
     chunks = [token_ids[start : start + chunk_size] for start in range(0, 40, chunk_size)]
     rows = np.concatenate([transformer.append_tokens(cache, chunk, len(chunk)) for chunk in chunks])
@@ -70,8 +72,10 @@ def test_tree_nodes_attend_only_to_their_ancestors(model, context):
 
 def test_eviction_rotates_keys_to_their_new_positions(model):
     """The first layer's keys and values depend on the token and its position alone."""
-    transformer, token_ids = model[0], draw_tokens(30)
-    evicted, expected = KeyValueCache(transformer.config, 32), KeyValueCache(transformer.config, 32)
+    transformer = model[0]
+    token_ids = draw_tokens(30)
+    evicted = KeyValueCache(transformer.config, 32)
+    expected = KeyValueCache(transformer.config, 32)
     transformer.append_tokens(evicted, token_ids)
     evicted.evict_oldest(11)
     transformer.append_tokens(expected, token_ids[11:])
@@ -81,7 +85,8 @@ def test_eviction_rotates_keys_to_their_new_positions(model):
 
 
 def test_interrupted_pass_leaves_the_cache_usable(model):
-    transformer, token_ids = model[0], draw_tokens(10)
+    transformer = model[0]
+    token_ids = draw_tokens(10)
     cache = KeyValueCache(transformer.config, 32)
     transformer.append_tokens(cache, token_ids[:6])
     transformer.set_interrupted(True)
@@ -92,7 +97,8 @@ def test_interrupted_pass_leaves_the_cache_usable(model):
 
 
 def test_random_edits_give_the_distribution_of_the_cached_context(model):
-    rng, token_ids = random.Random(1), []
+    rng = random.Random(1)
+    token_ids = []
     context_cache = ContextCache(model[0], LIMITS)
     for step in range(150):
         start = rng.choice([len(token_ids), rng.randint(0, len(token_ids))])
@@ -107,7 +113,8 @@ def test_random_edits_give_the_distribution_of_the_cached_context(model):
 
 
 def test_typing_reads_each_token_once_while_the_window_slides(model, read_counts):
-    context_cache, token_ids = ContextCache(model[0], LIMITS), draw_tokens(400)
+    context_cache = ContextCache(model[0], LIMITS)
+    token_ids = draw_tokens(400)
     for end in range(2, 401, 2):
         cache, _ = context_cache.read_context(token_ids[max(0, end // 50 * 50 - 150) : end], allow_short=True)
         assert min(end, LIMITS.max_context - LIMITS.eviction) <= len(cache.token_ids) <= LIMITS.max_context
@@ -115,7 +122,8 @@ def test_typing_reads_each_token_once_while_the_window_slides(model, read_counts
 
 
 def test_jump_answers_from_a_short_context_and_then_extends_it(model, read_counts):
-    context_cache, token_ids = ContextCache(model[0], LIMITS), draw_tokens(300)
+    context_cache = ContextCache(model[0], LIMITS)
+    token_ids = draw_tokens(300)
     cache, _ = context_cache.read_context(token_ids, allow_short=True)
     assert read_counts == [LIMITS.short_context] and context_cache.is_short(cache, token_ids)
     while not context_cache.extend_spare_cache(cache, token_ids):
@@ -127,7 +135,8 @@ def test_jump_answers_from_a_short_context_and_then_extends_it(model, read_count
 
 
 def test_speculation_scores_the_word_after_the_prefix(model):
-    session, tokenizer = PredictionSession(*model), model[1]
+    session = PredictionSession(*model)
+    tokenizer = model[1]
     session.set_context("the sea ")
     for prefix in [first + second for first in "abcdefghijkl" for second in ("x", "xyz", "ilight")]:  # Fills the tree.
         speculated = next(session.expand_tree(" ", prefix, speculate=True))[1]
@@ -137,7 +146,8 @@ def test_speculation_scores_the_word_after_the_prefix(model):
 
 
 def test_form_score_covers_further_tokens_and_the_word_end(model):
-    session, tokenizer = PredictionSession(*model), model[1]
+    session = PredictionSession(*model)
+    tokenizer = model[1]
     scores = WordScores.from_message(tokenizer, session.set_context("the sea "), None)
     assert scores.score_form(" ", "rainy").scored_path == tuple(tokenizer.encode_text(" rain"))
     for results in session.expand_tree(" ", "rain"):
@@ -158,7 +168,8 @@ def test_form_score_covers_further_tokens_and_the_word_end(model):
     [("the sea was then light", "the sea was the light"), ("of the sea", "the sea"), ("the sea", "the sea was")],
 )
 def test_log_likelihood_ratio_matches_reference(model, original, corrected):
-    comparer, tokenizer = TextComparer(*model), model[1]
+    comparer = TextComparer(*model)
+    tokenizer = model[1]
     comparer.compute_log_likelihood_ratio("the sea of rain", "the sea of light")
     expected = score_reference(tokenizer.encode_text(corrected)) - score_reference(tokenizer.encode_text(original))
     assert comparer.compute_log_likelihood_ratio(original, corrected) == pytest.approx(expected, abs=TOLERANCE)
@@ -182,7 +193,8 @@ def test_latest_prediction_runs_before_comparisons(model):
 
 
 def test_prediction_interrupts_a_comparison_which_runs_again(model, monkeypatch):
-    replies, append_tokens = [], model[0].append_tokens
+    replies = []
+    append_tokens = model[0].append_tokens
     scheduler = Scheduler(*model, replies.append)
 
     def submit_during_pass(*arguments):
@@ -200,7 +212,8 @@ def test_prediction_interrupts_a_comparison_which_runs_again(model, monkeypatch)
 
 @pytest.mark.parametrize("period", [1, 7, 30])
 def test_long_context_is_reached_in_repetitive_text(model, period):
-    context_cache, token_ids = ContextCache(model[0], LIMITS), (draw_tokens(period) * 300)[:300]
+    context_cache = ContextCache(model[0], LIMITS)
+    token_ids = (draw_tokens(period) * 300)[:300]
     cache, _ = context_cache.read_context(token_ids, allow_short=True)
     assert any(context_cache.extend_spare_cache(cache, token_ids) for _ in range(10))
     assert not context_cache.is_short(context_cache.read_context(token_ids, allow_short=True)[0], token_ids)

@@ -27,7 +27,9 @@ def predict_text(predictor, model):
     tokenizer = model[1]
 
     def predict_text(text):
-        token_ids, nodes, contexts = tokenizer.encode_text(text), {}, []
+        token_ids = tokenizer.encode_text(text)
+        nodes = {}
+        contexts = []
         for length, next_id in enumerate(token_ids[1:], 1):
             continues_word = next_id in tokenizer.word_continuation_ids
             listed = {tokenizer.encode_text("z")[0]: -12.0} | ({next_id: -0.001} if continues_word else {})

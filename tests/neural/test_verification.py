@@ -58,7 +58,8 @@ def test_text_pairs_are_one_sentence_without_markup(verify_detection, edit, expe
 
 
 def test_ratio_decides_a_doubtful_detection(verify_detection):
-    source, edits = "It is bigger then that.", [("then", 1, "than")]
+    source = "It is bigger then that."
+    edits = [("then", 1, "than")]
     assert verify_detection(source, edits, lambda *_: 11.0).log_odds > REAL_WORD.threshold
     assert verify_detection(source, edits, lambda *_: -3.0).log_odds < REAL_WORD.threshold
     assert verify_detection(source, edits, lambda *_: None).log_odds == -1
@@ -86,7 +87,8 @@ def test_pairs_near_the_cursor_go_first_and_distant_ones_wait():
 
 
 def test_check_uses_the_model_only_with_the_flag(model_directory, tmp_path, write, capsys):
-    path, client = str(write(tmp_path, {"a.md": DOUBTFUL_TEXT}) / "a.md"), get_blocking_client(model_directory)
+    path = str(write(tmp_path, {"a.md": DOUBTFUL_TEXT}) / "a.md")
+    client = get_blocking_client(model_directory)
     assert main(["check", "--json", path]) == 1 and client.get_state() == "unloaded"
     capsys.readouterr()
     assert main(["check", "--json", "--neural", path]) in (0, 1) and client.get_state() == "running"
@@ -100,7 +102,8 @@ def test_flag_without_a_model_is_an_error(tmp_path, write, capsys):
 
 
 def test_server_publishes_the_verified_findings_before_the_status(model_directory, home, tmp_path):
-    text, engine = DOUBTFUL_TEXT, Engine(tmp_path)
+    text = DOUBTFUL_TEXT
+    engine = Engine(tmp_path)
     unverified = [finding.message for finding in engine.check(engine.open(text, "a.md"))]
     engine.enable_verification()
     expected = [finding.message for finding in engine.check(engine.open(text, "a.md"))]

@@ -14,7 +14,8 @@ from ngram_ls.text.formats import FORMATS
 
 def build_chain(tokenizer, text):
     """Return scores in which each token of `text` follows the one before with probability 0.8."""
-    token_ids, nodes = tokenizer.encode_text(text), {}
+    token_ids = tokenizer.encode_text(text)
+    nodes = {}
     for length, next_id in enumerate(token_ids[1:], 1):
         continues_word = next_id in tokenizer.word_continuation_ids
         listed = {next_id: math.log(0.8)} if continues_word else {tokenizer.encode_text("s")[0]: math.log(0.1)}

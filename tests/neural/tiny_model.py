@@ -47,7 +47,8 @@ def build_weights():
     import ml_dtypes
 
     rng = np.random.default_rng(0)
-    hidden, intermediate = CONFIG["hidden_size"], CONFIG["intermediate_size"]
+    hidden = CONFIG["hidden_size"]
+    intermediate = CONFIG["intermediate_size"]
     key_value = hidden // CONFIG["num_attention_heads"] * CONFIG["num_key_value_heads"]
     shapes = {"embed_tokens": (len(build_tokenizer_json()["model"]["vocab"]), hidden), "norm": (hidden,)}
     layer_shapes = {
@@ -82,7 +83,8 @@ def write_release(output_directory):
 def compute_reference(token_ids):
     """Return the next-token log probabilities after BOS and after each of `token_ids`, in float64 with no cache."""
     weights = {name[len("model.") : -len(".weight")]: array.astype(float) for name, array in build_weights().items()}
-    length, head_count = len(token_ids) + 1, CONFIG["num_attention_heads"]
+    length = len(token_ids) + 1
+    head_count = CONFIG["num_attention_heads"]
     head_size = CONFIG["hidden_size"] // head_count
     angles = np.outer(np.arange(length), float(CONFIG["rope_theta"]) ** (-np.arange(0, head_size, 2) / head_size))
 

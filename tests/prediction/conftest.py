@@ -24,7 +24,8 @@ class Editor:
         return [suggestion.text for suggestion in self.get_suggestions(text, **options)]
 
     def accept_first(self, text):
-        source, best = text.replace(CURSOR, ""), self.get_suggestions(text)[0]
+        source = text.replace(CURSOR, "")
+        best = self.get_suggestions(text)[0]
         return source[: best.start] + best.text + source[best.end :]
 
     def get_ghost_text(self, text, selected=None, **options):

@@ -28,7 +28,8 @@ class InProcessPredictor:
 
     def suggest(self, prefix):
         return [
-            each.text for each in self.predictor.complete(self.document, len(self.document.source), SuggestOptions())
+            suggestion.text
+            for suggestion in self.predictor.complete(self.document, len(self.document.source), SuggestOptions())
         ]
 
 

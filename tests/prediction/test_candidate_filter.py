@@ -27,7 +27,8 @@ def test_misspelled_name_is_not_suggested(create_editor):
 
 @pytest.mark.parametrize("name", ["Maren", "Ysmerel", "Kaelen", "Tavi", "Brannock", "Quillon", "Sorrin", "Okonkwo's"])
 def test_name_is_suggested_after_one_occurrence(create_editor, name):
-    sentence, text = f"Then we met {name} at the gate.", f"We waited for {name[:3]}"
+    sentence = f"Then we met {name} at the gate."
+    text = f"We waited for {name[:3]}"
     assert name in create_editor().get_words(f"{sentence} {text}")[:3]
     assert name in create_editor(sentence).get_words(text)
 

@@ -64,7 +64,8 @@ def test_german_workspace_gives_german_words_and_capitalized_nouns(create_editor
 
 
 def test_dialect_precedence_is_setting_then_document_then_workspace(create_editor):
-    british, american = create_editor("My neighbour lives by the harbour. A lovely colour."), "My favorite neighbor. "
+    british = create_editor("My neighbour lives by the harbour. A lovely colour.")
+    american = "My favorite neighbor. "
 
     def get_spellings(text, **options):
         return {"color", "colour"}.intersection(british.get_words(text + "It is a lovely colo", **options))

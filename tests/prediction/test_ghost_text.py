@@ -18,7 +18,8 @@ def test_high_probability_word_is_completed(create_editor):
 
 
 def test_phrase_keeps_its_spacing_punctuation_and_case(create_editor):
-    text, rest = "They met at the Royal Soc", "iety for Sea-Birds, Seals and Whales"
+    text = "They met at the Royal Soc"
+    rest = "iety for Sea-Birds, Seals and Whales"
     assert create_editor(*SOCIETY).get_ghost_text(text, ghost_text="bold") == rest
     assert create_editor(*SOCIETY).get_ghost_text(text).startswith("iety for Sea-Birds")
     assert create_editor().get_ghost_text(" ".join([*SOCIETY, text])) == rest
@@ -62,7 +63,8 @@ def test_ghost_text_is_empty(create_editor, text):
 
 
 def test_each_level_shows_a_superset_of_the_previous_level(create_editor):
-    editor, text = create_editor(), "We walked down to the river in the morning and looked at the boats for a while"
+    editor = create_editor()
+    text = "We walked down to the river in the morning and looked at the boats for a while"
     shown = [
         {end for end in range(len(text)) if editor.get_ghost_text(text[:end], ghost_text=level)}
         for level in ("off", "shy", "normal", "bold")

@@ -29,9 +29,9 @@ def create_context(editor, text, **options):
 
 
 def assert_suggestions_equal(suggestions, others, tolerance=1e-5):
-    assert [each.text for each in suggestions] == [each.text for each in others]
-    assert [each.probability for each in suggestions] == pytest.approx(
-        [each.probability for each in others], abs=tolerance
+    assert [suggestion.text for suggestion in suggestions] == [other.text for other in others]
+    assert [suggestion.probability for suggestion in suggestions] == pytest.approx(
+        [other.probability for other in others], abs=tolerance
     )
 
 
@@ -47,16 +47,16 @@ def test_first_pass_distribution_sums_to_one(create_editor, sources, text):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_suggestions_do_not_depend_on_the_edit_history(create_editor, seed):
-    rng, incremental, fresh = (
-        random.Random(seed),
-        create_editor(generate_prose(9, 40)),
-        create_editor(generate_prose(9, 40)),
-    )
+    rng = random.Random(seed)
+    incremental = create_editor(generate_prose(9, 40))
+    fresh = create_editor(generate_prose(9, 40))
     document, offset = incremental.open(generate_prose(seed, 10))
     for _ in range(40):
         offset = rng.randrange(len(document.source)) if rng.random() < 0.2 else offset
-        removed, added = min(offset, rng.choice([0, 0, 0, 1, 9])), rng.choice([*"thzq  .", "Zorv", "vexm "])
-        document, offset = document.apply_edit(offset - removed, offset, added), offset - removed + len(added)
+        removed = min(offset, rng.choice([0, 0, 0, 1, 9]))
+        added = rng.choice([*"thzq  .", "Zorv", "vexm "])
+        document = document.apply_edit(offset - removed, offset, added)
+        offset = offset - removed + len(added)
         source = document.source
         assert_suggestions_equal(
             incremental.predictor.complete(document, offset, SuggestOptions()),
@@ -66,8 +66,10 @@ def test_suggestions_do_not_depend_on_the_edit_history(create_editor, seed):
 
 @pytest.mark.parametrize("prefix", ["", "Y", "ri"])
 def test_saving_a_short_document_preserves_the_top_suggestions(create_editor, prefix):
-    before, after = generate_prose(3, 20) + " Only here is Ysmerel. Then we saw ", " again. " + generate_prose(4, 10)
-    text, others = f"{before}{prefix}‸{after}", generate_prose(1, 50)
+    before = generate_prose(3, 20) + " Only here is Ysmerel. Then we saw "
+    after = " again. " + generate_prose(4, 10)
+    text = f"{before}{prefix}‸{after}"
+    others = generate_prose(1, 50)
     saved = create_editor(others, z=before + "Ysmerel" + after).get_suggestions(text, name="z")
     assert_suggestions_equal(saved[:3], create_editor(others).get_suggestions(text, name="z")[:3], tolerance=0.05)
 
@@ -81,7 +83,8 @@ def test_name_outside_the_window_is_suggested(create_editor):
 def test_corpus_matches_equal_a_linear_scan(create_editor):
     editor = create_editor(generate_prose(6, 100))
     context = create_context(editor, generate_prose(6, 20) + " Then we saw the ")
-    sequence, history = context.corpus.sequence, context.document.history
+    sequence = context.corpus.sequence
+    history = context.document.history
     ids = sequence.get_ids(np.arange(len(sequence.form_ids))).tolist()
 
     def get_match_length(position):
@@ -95,14 +98,16 @@ def test_corpus_matches_equal_a_linear_scan(create_editor):
 
 
 def test_trained_model_can_replace_the_corpus(create_editor, learn):
-    editor, trained_model = create_editor(), learn({"a": "We met zorvane at noon."}).corpus.model
+    editor = create_editor()
+    trained_model = learn({"a": "We met zorvane at noon."}).corpus.model
     editor.predictor = Predictor(AdaptedModel(load_default_model(), model=trained_model))
     assert editor.get_words("We met zorv")[0] == "zorvane"
 
 
 def test_snapshot_is_freed_without_the_cycle_collector(learn):
     model = learn({"a": generate_prose(0, 10)})
-    predictor, passage_cache = Predictor(model), PassageCache(model)
+    predictor = Predictor(model)
+    passage_cache = PassageCache(model)
     predictor.warm_up()
     document = Document.parse("We saw the river.", PLAIN)
     passage_cache.get_passages(document)

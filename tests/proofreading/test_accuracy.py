@@ -36,15 +36,16 @@ def read_directory(name):
 def find_shortfalls(check_text, grammar=False):
     """Return the metrics on the typo set that miss their limits."""
     errors = list(map(json.loads, (TYPO_SET / "errors.jsonl").read_text(encoding="utf-8").splitlines()))
-    detected, fixed_count, false_alarm_count = Counter(), 0, 0
+    detected = Counter()
+    fixed_count = 0
+    false_alarm_count = 0
     for name, source in read_directory("docs").items():
-        unmatched, lines = (
-            check_text(source, read_directory("corpus"), grammar=grammar),
-            source.splitlines(keepends=True),
-        )
+        unmatched = check_text(source, read_directory("corpus"), grammar=grammar)
+        lines = source.splitlines(keepends=True)
         for error in (error for error in errors if error["file"] == name):
             line_start = sum(map(len, lines[: error["line"]]))
-            start, end = line_start + error["start"], line_start + error["end"]
+            start = line_start + error["start"]
+            end = line_start + error["end"]
             matches = [finding for finding in unmatched if finding.start <= end and start <= finding.end]
             unmatched = [finding for finding in unmatched if finding not in matches]
             detected[error["kind"]] += bool(matches)

@@ -45,10 +45,12 @@ def test_batch_parsing_gives_the_same_tokens():
 def test_each_group_equals_its_held_out_model(learn, saved_count):
     texts = generate_documents(1)
     model = learn(dict(list(texts.items())[:saved_count]))
-    passages = [passage for each in parse_batch(texts) for _, passage in PassageCache(model).get_passages(each)]
-    batch, ids = hold_out_groups(model, [passage.held_out_sentences for passage in passages]), passages[-1].ids
+    passages = [passage for document in parse_batch(texts) for _, passage in PassageCache(model).get_passages(document)]
+    batch = hold_out_groups(model, [passage.held_out_sentences for passage in passages])
+    ids = passages[-1].ids
     for group, passage in enumerate(passages):
-        expected, groups = passage.held_out_model, np.array([group])
+        expected = passage.held_out_model
+        groups = np.array([group])
         assert batch.token_counts[group] == expected.word_counts.sum()
         assert batch.get_word_counts(ids, groups).tolist() == expected.get_word_counts(ids).tolist()
         assert batch.get_passage_frequencies(ids, groups).tolist() == expected.get_passage_frequencies(ids).tolist()
@@ -57,14 +59,16 @@ def test_each_group_equals_its_held_out_model(learn, saved_count):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_findings_do_not_depend_on_the_batch(create_proofreader, seed):
-    texts, options = generate_documents(seed), CheckOptions("high")
+    texts = generate_documents(seed)
+    options = CheckOptions("high")
     workspace = dict(list(texts.items())[:-3])
-    batch_proofreader, single_proofreader = create_proofreader(workspace), create_proofreader(workspace)
+    batch_proofreader = create_proofreader(workspace)
+    single_proofreader = create_proofreader(workspace)
     documents = parse_batch(texts)
     batch_proofreader.analyze_documents(documents, options)
     expected = [
-        single_proofreader.check_document(Document.parse(each.source, each.format, each.name), options)
-        for each in documents
+        single_proofreader.check_document(Document.parse(document.source, document.format, document.name), options)
+        for document in documents
     ]
     assert [batch_proofreader.check_document(document, options) for document in documents] == expected
     assert sum(map(len, expected)) > 10

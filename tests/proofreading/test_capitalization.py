@@ -7,7 +7,7 @@ PROSE = "We left early. It was cold, and the road was long. They had no map."
 def find_capitals(check_text):
     def find_capitals(source, *arguments, **options):
         findings = check_text(source, *arguments, **options)
-        return [(each.text, each.fixes[0].text) for each in findings if each.code == "capitalization"]
+        return [(finding.text, finding.fixes[0].text) for finding in findings if finding.code == "capitalization"]
 
     return find_capitals
 

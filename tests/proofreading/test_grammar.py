@@ -72,7 +72,8 @@ def test_another_language_never_reaches_the_model(check_text):
 
 
 def test_turning_grammar_off_skips_the_model(create_proofreader):
-    count, document = load_grammar_model().scored_sentence_count, Document.parse("They is hre.", FORMATS["markdown"])
+    count = load_grammar_model().scored_sentence_count
+    document = Document.parse("They is hre.", FORMATS["markdown"])
     findings = create_proofreader().check_document(document, CheckOptions(disabled_codes=GRAMMAR_OFF))
     assert [finding.code for finding in findings] == ["spelling"]
     assert load_grammar_model().scored_sentence_count == count

@@ -72,7 +72,8 @@ def test_a_common_misspelling_is_reported_despite_three_files(find_errors):
 
 
 def test_terms_are_learned_from_one_long_file_as_from_several(find_errors):
-    rng, nouns = random.Random(0), ["boxes", "ropes", "nets", "barrels", "sails", "lamps", "oars", "maps"]
+    rng = random.Random(0)
+    nouns = ["boxes", "ropes", "nets", "barrels", "sails", "lamps", "oars", "maps"]
     lines = [f"The skerrit carried {', '.join(rng.sample(nouns, 4))} and a skerrit's crew." for _ in range(900)]
     chapters = {str(chapter): " ".join(lines[chapter::3]) for chapter in range(3)}
     novel = "\n\n".join(chapters.values())

@@ -21,7 +21,8 @@ COMMENTS = {
     "org": "# {}",
     "text": "{}",
 }
-FIRST, SECOND = "They sailed around the wrold.", "We took the trian to London."
+FIRST = "They sailed around the wrold."
+SECOND = "We took the trian to London."
 
 
 @pytest.mark.parametrize("format", COMMENTS)
@@ -44,7 +45,8 @@ def test_a_directive_quoted_in_code_does_nothing(find_errors):
 
 
 def test_a_findings_context_survives_edits_around_it(check_text):
-    [before], [after] = check_text(FIRST), check_text("Hello.\n\nLast year they *sailed* round the\nwrold. Yes.")
+    [before] = check_text(FIRST)
+    [after] = check_text("Hello.\n\nLast year they *sailed* round the\nwrold. Yes.")
     assert before.context == after.context
 
 
@@ -63,7 +65,8 @@ def test_findings_after_edits_equal_those_of_a_fresh_open(create_proofreader):
     ).split(" ")
     starts = [rng.randrange(len(words)) for _ in range(300)]
     source = " ".join(word for start in starts for word in words[start : start + 25])
-    proofreader, document = create_proofreader({"book": source}), Document.parse(source, FORMATS["markdown"], "book")
+    proofreader = create_proofreader({"book": source})
+    document = Document.parse(source, FORMATS["markdown"], "book")
     for _ in range(12):
         offset = rng.randrange(len(document.source))
         document = document.apply_edit(
@@ -101,7 +104,9 @@ def test_any_text_gives_findings_and_fixes_inside_it(check_text, seed):
     for size in (0, 1, 2, 5, 300):
         source = "".join(rng.choice(fragments) + rng.choice(["", " ", " "]) for _ in range(size))
         findings = check_text(source, sensitivity="high")
-        assert all(0 <= span.start <= span.end <= len(source) for each in findings for span in (each, *each.fixes))
+        assert all(
+            0 <= span.start <= span.end <= len(source) for finding in findings for span in (finding, *finding.fixes)
+        )
         assert all(earlier.end <= later.start for earlier, later in pairwise(findings))
 
 
@@ -116,7 +121,8 @@ class SentenceCaseChecker(PassageChecker):
 
 
 def test_a_checker_brings_its_message_and_threshold_and_is_cached(create_proofreader):
-    proofreader, checker = create_proofreader(), SentenceCaseChecker()
+    proofreader = create_proofreader()
+    checker = SentenceCaseChecker()
     proofreader.checkers.append(checker)
     document = Document.parse("we went home", FORMATS["markdown"])
     assert proofreader.check_document(document, CheckOptions("high", disabled_codes=frozenset({"wrong-word"}))) == []
@@ -128,7 +134,8 @@ def test_a_checker_brings_its_message_and_threshold_and_is_cached(create_proofre
 
 
 def test_cached_results_do_not_keep_a_document_alive(create_proofreader):
-    proofreader, document = create_proofreader(), Document.parse(FIRST, FORMATS["markdown"])
+    proofreader = create_proofreader()
+    document = Document.parse(FIRST, FORMATS["markdown"])
     assert proofreader.check_document(document, CheckOptions())
     table = weakref.ref(document.tokens.table)
     del document

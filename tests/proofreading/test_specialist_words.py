@@ -2,7 +2,7 @@ import pytest
 
 from ngram_ls.adaptation.base_model import load_default_model
 from ngram_ls.spelling.specialist_words import is_specialist_word
-from ngram_ls.spelling.typo_test import is_habitual_misspelling
+from ngram_ls.spelling.typo_detection import is_habitual_misspelling
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,9 @@ TERMS |= {"Python 2": "Python 3", "repo": "git repo", "javascript": "JavaScript"
 
 def get_corrections(engine, text, code, path="a.md"):
     findings = engine.check(engine.open(text, path))
-    return [(each.text, each.fixes[0].text if each.fixes else None) for each in findings if each.code == code]
+    return [
+        (finding.text, finding.fixes[0].text if finding.fixes else None) for finding in findings if finding.code == code
+    ]
 
 
 @pytest.mark.parametrize(
@@ -84,7 +86,8 @@ def test_completion_offers_no_term(tmp_path, write):
 )
 def test_consistency(tmp_path, write, preferred, other, expected):
     engine = Engine.around(write(tmp_path, {f"{n}.md": f"We like the {preferred} here." for n in range(9)}))
-    text, path = f"They asked about the {other} again.", tmp_path / "new.md"
+    text = f"They asked about the {other} again."
+    path = tmp_path / "new.md"
     assert get_corrections(engine, text, "consistency", path) == [(other, expected)] * bool(expected)
     unsaved_findings = engine.check(engine.open(text, path))
     write(tmp_path, {"new.md": text})

@@ -24,7 +24,9 @@ def write_files(directory, files):
 
 class Editor(Server):
     def __init__(self, root, home=None, command=SERVE, **params):
-        self.root, self.messages, self._buffer_count = root, [], 0
+        self.root = root
+        self.messages = []
+        self._buffer_count = 0
         super().__init__(command, root, home, **params)
 
     def _handle_message(self, message):
@@ -78,7 +80,11 @@ class EditorBuffer(editing.EditableBuffer):
         return [item["label"] for item in self.get_items(offset, **params)]
 
     def get_flagged_words(self):
-        return [self.text[self.get_span(each["range"])] for each in self.get_diagnostics() if each["severity"] < 4]
+        return [
+            self.text[self.get_span(diagnostic["range"])]
+            for diagnostic in self.get_diagnostics()
+            if diagnostic["severity"] < 4
+        ]
 
     def wait_until_flagged(self, words):
         self.get_diagnostics()

@@ -88,7 +88,8 @@ def test_a_stale_result_is_never_published(editor):
 
 def test_changes_in_one_notification_apply_in_order(editor):
     buffer = editor.open_buffer("x")
-    first, second = {"text": "One.\r\nThey sailed.\r\n"}, {"text": " around the wrold"}
+    first = {"text": "One.\r\nThey sailed.\r\n"}
+    second = {"text": " around the wrold"}
     buffer.text = first["text"]
     buffer.send_changes(
         first, {**second, "range": buffer.get_range(17, 17)}, {"text": "Go. ", "range": buffer.get_range(0, 0)}
@@ -107,7 +108,7 @@ def test_findings_are_truncated_around_cursor_with_one_warning(editor):
     buffer = editor.open_buffer("We went to to the shop.\n\n" * 2100, name="[click](command:quit).md")
     assert len(buffer.get_diagnostics()) == 2000
     buffer.type_text("We went to to the shop.\n")
-    lines = [each["range"]["start"]["line"] for each in buffer.get_diagnostics()]
+    lines = [diagnostic["range"]["start"]["line"] for diagnostic in buffer.get_diagnostics()]
     assert (len(lines), lines[-1]) == (2000, 4200)
     buffer.send_request("ngram/perplexity")
     (warning,) = editor.get_warnings("2,000 findings")
@@ -140,7 +141,7 @@ def test_pathological_documents_are_served(editor, filler):
     buffer = editor.open_buffer(f"{TYPO_SENTENCE}\n{filler} ")
     buffer.type_text("and so ")
     buffer.get_labels()
-    assert "wrold" in {buffer.text[buffer.get_span(each["range"])] for each in buffer.get_diagnostics()[:5]}
+    assert "wrold" in {buffer.text[buffer.get_span(diagnostic["range"])] for diagnostic in buffer.get_diagnostics()[:5]}
     buffer.send_notification("textDocument/didClose")
 
 

@@ -8,7 +8,11 @@ import pytest
 from benchmarks.client import SERVE
 from tests.server.editor import TYPO_SENTENCE, Editor, make_text, write_files
 
-INVALID_REQUEST, METHOD_NOT_FOUND, INVALID_PARAMS, PARSE_ERROR, REQUEST_FAILED = -32600, -32601, -32602, -32700, -32803
+INVALID_REQUEST = -32600
+METHOD_NOT_FOUND = -32601
+INVALID_PARAMS = -32602
+PARSE_ERROR = -32700
+REQUEST_FAILED = -32803
 FAULT_INJECTION = """
 import os
 from ngram_ls.engine import Engine
@@ -30,7 +34,8 @@ for name in "check_incrementally", "ghost_text":
 
 def test_invalid_requests_get_errors_without_stopping_server(editor):
     buffer = editor.open_buffer(TYPO_SENTENCE)
-    document, start = {"uri": buffer.uri}, {"line": 0, "character": 0}
+    document = {"uri": buffer.uri}
+    start = {"line": 0, "character": 0}
     invalid_params = [
         {},
         [1],
@@ -88,7 +93,7 @@ def test_killed_workers_are_replaced(start_editor):
     buffer.type_text(TYPO_SENTENCE)
     assert buffer.get_flagged_words() == ["wrold"]
     editor.wait_for_training(lambda: buffer.send_notification("textDocument/didSave"))
-    editor.find_worker("learner").kill()
+    editor.find_worker("trainer").kill()
     write_files(editor.root, {"trip.md": make_text("Zanthorpe")})
     editor.wait_for_training(lambda: buffer.send_notification("textDocument/didSave"))
     assert "Zanthorpe" in editor.get_labels("We reached the Zan")
@@ -166,5 +171,5 @@ def test_a_request_before_initialize_is_refused():
 
 
 def test_workers_do_not_import_pygls():
-    code = "import sys; from ngram_ls.server.workers import checker, learner; print('pygls' in sys.modules)"
+    code = "import sys; from ngram_ls.server.workers import checker, trainer; print('pygls' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

@@ -16,7 +16,7 @@ def test_an_empty_document_has_no_perplexity(editor):
 def test_perplexity_of_a_range(editor):
     buffer = editor.open_buffer(PROBABLE_TEXT + IMPROBABLE_TEXT)
     ranges = buffer.get_range(0, len(PROBABLE_TEXT)), None, buffer.get_range(len(PROBABLE_TEXT), len(buffer.text))
-    probable, whole, improbable = (buffer.send_request("ngram/perplexity", range=each) for each in ranges)
+    probable, whole, improbable = (buffer.send_request("ngram/perplexity", range=text_range) for text_range in ranges)
     assert probable["perplexity"] < whole["perplexity"] < improbable["perplexity"]
     assert probable["tokens"] + improbable["tokens"] == whole["tokens"]
     assert (probable["oovRate"], improbable["oovRate"]) == (0, pytest.approx(1 / 5))
@@ -58,7 +58,8 @@ def test_hover_explains_a_word(editor):
 
 
 def test_markdown_hover_escapes_document_text():
-    engine, text = Engine(None), "So U.S. law"
+    engine = Engine(None)
+    text = "So U.S. law"
     contents = reports.build_hover(engine, engine.open(text), PositionIndex(text, "utf-16"), 4, is_markdown=True)[
         "contents"
     ]

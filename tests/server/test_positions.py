@@ -12,7 +12,8 @@ FRAGMENTS = ["a", "word", " ", "é", "e\u0301", "語", "😀", "\n", "\r", "\r\n
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_random_edits_agree_with_the_reference(encoding):
-    rng, text = random.Random(encoding), ""
+    rng = random.Random(encoding)
+    text = ""
     lines = PositionIndex(text, encoding)
     for _ in range(1500):
         start = rng.randint(0, len(text))
@@ -44,4 +45,4 @@ def test_position_inside_character_rounds_down():
 def test_many_ranges_on_one_long_line():
     lines = PositionIndex("😀 word " * 30_000, "utf-16")
     ranges = lines.get_ranges([(start + 2, start + 6) for start in range(0, len(lines.text), 7)])
-    assert [each.start.character for each in ranges] == list(range(3, 240_000, 8))
+    assert [text_range.start.character for text_range in ranges] == list(range(3, 240_000, 8))

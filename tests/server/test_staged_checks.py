@@ -59,7 +59,11 @@ def editor(slow_editor):
 def list_events(buffer):
     """Return the notifications for the current version: "status", or the text of each diagnostic above a hint."""
     return [
-        [buffer.text[buffer.get_span(each["range"])] for each in params["diagnostics"] if each["severity"] < 4]
+        [
+            buffer.text[buffer.get_span(diagnostic["range"])]
+            for diagnostic in params["diagnostics"]
+            if diagnostic["severity"] < 4
+        ]
         if "diagnostics" in params
         else "status"
         for message in buffer.server.messages
@@ -125,7 +129,7 @@ def test_edit_abandons_slow_stage(editor):
     (editor.root / "blocked").unlink()
     buffer.get_status()
     assert list_events(buffer) == [["wrold"], ["purple", "wrold"], "status"]
-    assert [each["version"] for each in editor.get_messages("ngram/status") if each["uri"] == buffer.uri] == [2]
+    assert [status["version"] for status in editor.get_messages("ngram/status") if status["uri"] == buffer.uri] == [2]
     buffer.send_notification("textDocument/didClose")
 
 
@@ -136,7 +140,7 @@ def test_failure_of_slow_checker_keeps_spelling_findings(editor):
     buffer.send_notification("textDocument/didClose")
 
 
-def test_long_document_keeps_its_model_until_recheck_has_caught_up(editor):
+def test_long_document_keeps_its_model_until_recheck_is_complete(editor):
     buffer = editor.open_buffer(f"{make_filler(800, seed=1)}{PURPLE_SENTENCE}{TYPO_SENTENCE}", name="long.md")
     assert buffer.get_flagged_words() == ["purple", "wrold"]
     write_files(editor.root, {"long.md": buffer.text})
@@ -148,6 +152,7 @@ def test_long_document_keeps_its_model_until_recheck_has_caught_up(editor):
     first_status = buffer.get_status()
     assert list_events(buffer) == [["purple", "wrold", "freind"], "status"]
     editor.wait_until(lambda: editor.statuses[buffer.uri] != first_status, "the status from the new model")
-    diagnostics, perplexity = buffer.get_diagnostics(), buffer.get_status()["perplexity"]
+    diagnostics = buffer.get_diagnostics()
+    perplexity = buffer.get_status()["perplexity"]
     reopened = editor.open_buffer(buffer.text, name="long.md")
     assert (reopened.get_diagnostics(), reopened.get_status()["perplexity"]) == (diagnostics, perplexity)

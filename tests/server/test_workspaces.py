@@ -102,7 +102,8 @@ def test_buffers_with_no_file_are_served_and_never_stored(editor, uri):
 
 
 def test_closing_one_unnamed_buffer_leaves_the_other_served(editor):
-    first, second = editor.open_buffer("", uri="file://"), editor.open_buffer(COMPLETION_PREFIX, uri="file://")
+    first = editor.open_buffer("", uri="file://")
+    second = editor.open_buffer(COMPLETION_PREFIX, uri="file://")
     first.send_notification("textDocument/didClose")
     assert "Zanthorpe" in second.get_labels()
     second.send_notification("textDocument/didClose")

@@ -32,12 +32,12 @@ def test_index_scan_finds_every_word_that_exhaustive_search_finds(dictionary):
 def test_bundled_index_matches_only_the_bundled_model(dictionary):
     _, ids, _ = dictionary.candidate_index.get_confusion_sets(dictionary.vocabulary.get_ids(["their"]))
     assert {"there", "they're"} <= set(dictionary.vocabulary.get_words(ids))
-    assert CandidateIndex.load(get_bundled_path("models") / "english.slips", dictionary.fingerprint + 1) is None
+    assert CandidateIndex.load(get_bundled_path("models") / "english.candidates", dictionary.fingerprint + 1) is None
 
 
 def test_saving_reproduces_the_bundled_files(dictionary, tmp_path):
     dictionary.lexicon.save(tmp_path / "english.lexicon")
-    dictionary.candidate_index.save(tmp_path / "english.slips", dictionary.fingerprint)
+    dictionary.candidate_index.save(tmp_path / "english.candidates", dictionary.fingerprint)
     for path in tmp_path.iterdir():
         assert path.read_bytes() == (get_bundled_path("models") / path.name).read_bytes()
 

@@ -5,7 +5,8 @@ from ngram_ls.spelling.letter_ngrams import LetterNgrams
 
 
 def test_selection_matches_a_naive_count():
-    rng, alphabet = random.Random(0), "abcäß"
+    rng = random.Random(0)
+    alphabet = "abcäß"
     text = "\n".join("".join(rng.choices(alphabet, k=8)) for _ in range(60))
 
     def count_unseen(word):

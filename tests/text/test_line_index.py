@@ -5,13 +5,13 @@ from ngram_ls.text.line_index import LineIndex
 
 
 def test_positions_after_random_edits_match_a_naive_count():
-    rng, source, index = random.Random(0), "", LineIndex("")
+    rng = random.Random(0)
+    source = ""
+    index = LineIndex("")
     for _ in range(1000):
         start = rng.randint(0, len(source))
-        end, inserted = (
-            min(len(source), start + rng.randrange(5)),
-            "".join(rng.choices("a😀\f\n\r", k=rng.randrange(6))),
-        )
+        end = min(len(source), start + rng.randrange(5))
+        inserted = "".join(rng.choices("a😀\f\n\r", k=rng.randrange(6)))
         source = source[:start] + inserted + source[end:]
         index.replace_span(start, end, inserted)
         offset = rng.randint(0, len(source))

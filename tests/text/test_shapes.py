@@ -43,7 +43,9 @@ PUNCTUATION = [
 
 @pytest.mark.parametrize("seed", range(3))
 def test_batch_tokenization_equals_tokenize_chunk(seed):
-    rng, tokenizer, table = random.Random(seed), BatchTokenizer(), SymbolTable()
+    rng = random.Random(seed)
+    tokenizer = BatchTokenizer()
+    table = SymbolTable()
     parts = WORDS.split() * 2 + UNUSUAL_WORDS + PUNCTUATION + [".", "-"] * 5
     for size in (3, 50, 4000):
         chunks = ["".join(rng.choices(parts, k=rng.randint(1, 6))) for _ in range(size)]

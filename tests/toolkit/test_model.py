@@ -71,7 +71,8 @@ def test_stupid_backoff_has_no_perplexity_even_from_a_file(tmp_path):
 
 
 def test_effective_counts_under_laplace():
-    model, size = train_pretokenized(SAM, 2, "laplace"), 12
+    model = train_pretokenized(SAM, 2, "laplace")
+    size = 12
     assert model.count("I am") == 2
     assert model.effective_count("I am") == pytest.approx((2 + 1) * 3 / (3 + size))
     assert model.effective_count("I ham") == pytest.approx(3 / (3 + size))
@@ -116,7 +117,8 @@ def test_invalid_constants_are_refused(name, constants):
 def test_the_hash_tables_score_as_the_trie_does(name, order, monkeypatch):
     monkeypatch.setattr(scorer, "_BLOCK_SIZE", 3)
     monkeypatch.setattr(scorer, "_BLOCK_SENTENCES", 4)
-    model, test = train_pretokenized("\n".join(make_lines(0, 100)), order, name), ["", *make_lines(1, 20, words=40)]
+    model = train_pretokenized("\n".join(make_lines(0, 100)), order, name)
+    test = ["", *make_lines(1, 20, words=40)]
     expected = ScoredText.from_ids(
         model.model, Text.of("\n".join(test), pretokenized=True).get_ids(model.model.vocabulary)
     )

@@ -21,7 +21,8 @@ TYPO = "We did not recieve the letter.\n"
 
 def check_files(root, **options):
     """Return the batch findings of the Markdown files in `root`, after comparing them with uncached ones."""
-    engine, paths = Engine.around(root), sorted(root.glob("*.md"))
+    engine = Engine.around(root)
+    paths = sorted(root.glob("*.md"))
     results = engine.check_texts([(path.read_text(), path) for path in paths], **options)
     assert results == [engine.check(engine.read(path)) for path in paths]
     return results

@@ -31,7 +31,8 @@ def test_only_changed_files_are_read(root, write):
 
 
 def test_incremental_training_equals_full_training(root, write):
-    generator, engine = random.Random(2), Engine(root)
+    generator = random.Random(2)
+    engine = Engine(root)
     words = ["the", "Harbour", "harbour", "was", "quiet", "Vexmoor", "left", ".", "\n\n"]
     for _ in range(25):
         path = root / f"{generator.randrange(5)}.md"
@@ -161,7 +162,8 @@ def test_fallback_cache_is_used_on_a_full_or_read_only_disk(
             raise OSError(error, os.strerror(error))
         return write_atomically(path, mode, **options)
 
-    editor, write_atomically = Engine(root), arrayfile.write_atomically
+    editor = Engine(root)
+    write_atomically = arrayfile.write_atomically
     with monkeypatch.context() as patch:
         patch.setattr(arrayfile, "write_atomically", write_to_fallback_only)
         assert Engine(root).learn().is_stored

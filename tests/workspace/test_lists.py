@@ -22,7 +22,8 @@ def read_entries(path):
 
 @pytest.mark.parametrize("personal", [False, True])
 def test_an_added_word_passes_in_every_editor(root, personal):
-    one, other = Engine(root), Engine(root)
+    one = Engine(root)
+    other = Engine(root)
     assert find_misspellings(other) == ["widnow"]
     one.add_word("widnow", personal)
     assert other.reload()
@@ -149,7 +150,8 @@ def test_an_accepted_finding_survives_edits_and_a_move_of_the_workspace(root, wr
 
 @pytest.mark.parametrize("name", ["private/diary.md", "private/unsaved.md", "../outside.md", None])
 def test_accepting_quotes_no_private_text_in_the_workspace(root, write, name):
-    engine, path = Engine(write(root, {".gitignore": "private/", "private/diary.md": TEXT})), name and root / name
+    engine = Engine(write(root, {".gitignore": "private/", "private/diary.md": TEXT}))
+    path = name and root / name
     accept_typo(engine, path)
     assert find_misspellings(engine, TEXT, path) == []
     assert not (root / ".ngram-ls").exists()
@@ -171,7 +173,8 @@ def test_adding_a_word_keeps_the_bytes_of_other_entries(root, write, data, expec
 
 
 def test_adding_a_word_waits_for_a_windows_reader(root, monkeypatch):
-    errors, replace_file = [PermissionError(errno.EACCES, "in use")] * 3, Path.replace
+    errors = [PermissionError(errno.EACCES, "in use")] * 3
+    replace_file = Path.replace
 
     def replace_when_closed(source, target):
         if errors:

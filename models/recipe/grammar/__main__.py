@@ -28,7 +28,8 @@ _PROSE_REPEAT_COUNT = 4
 def prepare_text(cache: PackageCache) -> tuple[dict[str, np.ndarray], torch.Tensor, torch.Tensor]:
     """Return the model's tables, and the word ids and letter cases of the base model's sources and of prose/."""
     corpus = Corpus.from_cache(cache)
-    table, form_ids = corpus.table, np.concatenate([[BOUNDARY_ID], *(text[1:] for text in corpus.texts.values())])
+    table = corpus.table
+    form_ids = np.concatenate([[BOUNDARY_ID], *(text[1:] for text in corpus.texts.values())])
     word_counts = np.bincount(table.word_of_form.values[form_ids], minlength=len(table.words))
     counts = dict(zip(table.words, word_counts.tolist(), strict=True))
     tables = build_tables(

@@ -20,7 +20,10 @@ from ngram_ls.grammar.tables import GrammarTables
 from ngram_ls.lm.vocabulary import Vocabulary
 
 # The channel's rates, on the scale of those in tables.py.
-MISSING_WORD_RATE, EXTRA_WORD_RATE, SWAP_RATE, LISTED_COMPOUND_RATE = 0.025, 0.006, 0.005, 0.1
+MISSING_WORD_RATE = 0.025
+EXTRA_WORD_RATE = 0.006
+SWAP_RATE = 0.005
+LISTED_COMPOUND_RATE = 0.1
 UNLISTED_COMPOUND_RATES = (0.015, 0.0002)
 """Of writing it as two words, and as one. The latter is nearly always a choice of style: healthcare, filename."""
 EXTRA_WORD_EXPONENT = 0.8
@@ -57,7 +60,8 @@ class GraphBuilder:
         return self._nodes[-1].output[0]
 
     def add_linear(self, rows: str, name: str) -> str:
-        weights, bias = self._parameters[f"{name}.weight"], self._parameters[f"{name}.bias"]
+        weights = self._parameters[f"{name}.weight"]
+        bias = self._parameters[f"{name}.bias"]
         return self.add_node("com.microsoft.DynamicQuantizeMatMul", rows, *quantize_columns(weights.T), "", bias)
 
     def add_slice(self, rows: str, start: int, end: int | None, axis: int = 0) -> str:
@@ -72,10 +76,8 @@ class GraphBuilder:
 
         input_weights, input_scales = quantize_columns(stack_directions("weight_ih"))
         state_weights, state_scales = quantize_columns(stack_directions("weight_hh"))
-        biases, zeros = (
-            np.hstack([*map(stack_directions, ("bias_ih", "bias_hh"))]),
-            np.zeros(input_scales.shape, np.int8),
-        )
+        biases = np.hstack([*map(stack_directions, ("bias_ih", "bias_hh"))])
+        zeros = np.zeros(input_scales.shape, np.int8)
         states = self.add_node(
             "com.microsoft.DynamicQuantizeLSTM",
             *(self.add_node("Unsqueeze", inputs, np.array([1])), input_weights, state_weights, biases, "", "", "", ""),
@@ -99,7 +101,8 @@ class GraphBuilder:
 def build_graph(parameters: dict[str, np.ndarray], function_vectors: np.ndarray, function_biases: np.ndarray) -> bytes:
     """Return the graph of one sentence. `GrammarModel` documents its inputs and outputs."""
     builder = GraphBuilder(parameters)
-    add_node, add_slice = builder.add_node, builder.add_slice
+    add_node = builder.add_node
+    add_slice = builder.add_slice
     inputs = add_node("Mul", "vectors", np.array(INPUT_SCALE, np.float32))
     forward, backward = builder.add_lstm(inputs)
     surroundings = add_node(
@@ -132,7 +135,8 @@ def build_graph(parameters: dict[str, np.ndarray], function_vectors: np.ndarray,
 def export_network(network: ClozeNetwork, tables: dict[str, np.ndarray], output_directory: Path) -> None:
     output_directory.mkdir(exist_ok=True)
     parameters = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
-    function_ids, words = tables["function_word_ids"], tables["words"].tolist()
+    function_ids = tables["function_word_ids"]
+    words = tables["words"].tolist()
     function_log_frequencies = tables["log_frequencies"][function_ids]
     function_vectors = network.get_word_vectors(torch.tensor(function_ids)).numpy()
     parameters["frequent_words.weight"] = network.get_word_vectors(torch.arange(1, _NORMALIZER_WORD_COUNT + 1)).numpy()

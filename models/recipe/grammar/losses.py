@@ -10,7 +10,8 @@ from torch.nn import functional
 from models.recipe.grammar.export import EXTRA_WORD_EXPONENT, EXTRA_WORD_RATE, MISSING_WORD_RATE
 from models.recipe.grammar.network import GAP_SAMPLING_RATE, ClozeNetwork
 
-_EXACT_WORD_COUNT, _SAMPLED_WORD_COUNT = 300, 200
+_EXACT_WORD_COUNT = 300
+_SAMPLED_WORD_COUNT = 200
 _CONFUSIONS_PER_WORD = 8
 _SWAP_SAMPLING_RATE = 0.3
 _CHANNEL_LOG_SCALE = 1.0
@@ -21,7 +22,8 @@ _EXCLUDED_LOGIT = -1e4
 def _pad_rows(row_indices: np.ndarray, row_count: int, *columns: np.ndarray) -> list[Tensor]:
     """Return each of `columns` as a matrix of the first _CONFUSIONS_PER_WORD values of each row, padded with zeros."""
     ranks = np.arange(len(row_indices)) - np.searchsorted(row_indices, row_indices)
-    is_kept, matrices = ranks < _CONFUSIONS_PER_WORD, []
+    is_kept = ranks < _CONFUSIONS_PER_WORD
+    matrices = []
     for values in columns:
         matrix = np.zeros((row_count, _CONFUSIONS_PER_WORD), np.int64 if values.dtype.kind == "i" else np.float32)
         matrix[row_indices[is_kept], ranks[is_kept]] = values[is_kept]
@@ -31,13 +33,15 @@ def _pad_rows(row_indices: np.ndarray, row_count: int, *columns: np.ndarray) -> 
 
 class Objective:
     def __init__(self, network: ClozeNetwork, tables: dict[str, np.ndarray]) -> None:
-        self._network, self._log_frequencies = network, torch.tensor(tables["log_frequencies"])
+        self._network = network
+        self._log_frequencies = torch.tensor(tables["log_frequencies"])
         word_count = len(self._log_frequencies)
         # The sampled softmax scores the most frequent words exactly, and corrects the others by their log Q.
         has_own_row = (network.embedding_rows > 0) & torch.tensor(tables["canonical_ids"] == np.arange(word_count))
         word_ids = has_own_row.nonzero()[:, 0]
         word_ids = word_ids[self._log_frequencies[word_ids].argsort(descending=True)]
-        self._exact_ids, self._tail_ids = word_ids[:_EXACT_WORD_COUNT], word_ids[_EXACT_WORD_COUNT:]
+        self._exact_ids = word_ids[:_EXACT_WORD_COUNT]
+        self._tail_ids = word_ids[_EXACT_WORD_COUNT:]
         self._tail_probabilities = (0.7 * self._log_frequencies[self._tail_ids]).softmax(0)
         log_counts = (_SAMPLED_WORD_COUNT * self._tail_probabilities).log()
         self._logit_biases = self._log_frequencies - log_counts.min()
@@ -49,9 +53,11 @@ class Objective:
 
         # A correct word must not be replaced by its candidates, and must replace the words that are written for it.
         observed_ids = np.arange(word_count).repeat(np.diff(tables["candidate_starts"]))
-        intended_ids, rates = tables["candidate_ids"], tables["candidate_rates"]
+        intended_ids = tables["candidate_ids"]
+        rates = tables["candidate_rates"]
         priors = tables["candidate_log_priors"].astype(np.float32) + _CHANNEL_LOG_SCALE
-        order, scaled_rates = np.lexsort((-rates, intended_ids)), rates * np.exp(_CHANNEL_LOG_SCALE)
+        order = np.lexsort((-rates, intended_ids))
+        scaled_rates = rates * np.exp(_CHANNEL_LOG_SCALE)
         kept = _pad_rows(observed_ids, word_count, intended_ids, priors, np.ones_like(rates))
         restored = _pad_rows(intended_ids[order], word_count, observed_ids[order], -priors[order], scaled_rates[order])
         self._other_ids, self._other_biases, self._other_weights = (
@@ -74,7 +80,9 @@ class Objective:
 
         `ids` and `cases` have the shape (position, sentence), with a boundary at both ends of each sentence.
         """
-        network, stride, targets = self._network, ids.shape[1], ids[1:-1].flatten()
+        network = self._network
+        stride = ids.shape[1]
+        targets = ids[1:-1].flatten()
         # Flat index `i` is the token before `targets[i]`, and `i + n * stride` is `n` tokens further on.
         pair_keys = targets * len(self._compound_rows) + ids[2:].flatten()
         pair_rows = torch.searchsorted(self._pair_keys, pair_keys).clamp(max=len(self._pair_keys) - 1)
@@ -141,11 +149,10 @@ class Objective:
         """
         word_ratios, gap_ratios = (logits + math.log(GAP_SAMPLING_RATE)).tensor_split([len(targets)])
         rows = (self._function_columns[targets] >= 0).nonzero()[:, 0]
-        columns, missing_log_rate = (
-            self._function_columns[targets[rows]],
-            math.log(MISSING_WORD_RATE) + _CHANNEL_LOG_SCALE,
-        )
-        word_ratios, softplus = word_ratios[rows, columns], functional.softplus
+        columns = self._function_columns[targets[rows]]
+        missing_log_rate = math.log(MISSING_WORD_RATE) + _CHANNEL_LOG_SCALE
+        word_ratios = word_ratios[rows, columns]
+        softplus = functional.softplus
         return (
             softplus(gap_ratios + missing_log_rate).sum()
             + math.exp(missing_log_rate) * softplus(-word_ratios - missing_log_rate).sum()
@@ -155,7 +162,8 @@ class Objective:
 
     def _compute_cloze_loss(self, logits: Tensor, empty_logits: Tensor, targets: Tensor, scores: Tensor) -> Tensor:
         """The first rows of `logits` are the slots of `targets`, whose dot products are `scores`; the rest are gaps."""
-        gap_count, columns = len(logits) - len(targets), self._exact_columns[targets]
+        gap_count = len(logits) - len(targets)
+        columns = self._exact_columns[targets]
         target_logits = torch.where(columns >= 0, _EXCLUDED_LOGIT, scores + self._logit_biases[targets])
         target_logits = functional.pad(target_logits, (0, gap_count), value=_EXCLUDED_LOGIT)
         labels = functional.pad(

@@ -29,16 +29,15 @@ def score_edit(
     network: ClozeNetwork, tables: dict[str, np.ndarray], sentence: str, index: int, length: int, replacement: str
 ) -> float:
     """Return the log-odds of writing `replacement` for `length` tokens of `sentence` from `index` on."""
-    words, forms = tables["words"].tolist(), ["</s>", *sentence.split(), "</s>"]
+    words = tables["words"].tolist()
+    forms = ["</s>", *sentence.split(), "</s>"]
     ids, new_ids = ([words.index(form.lower()) for form in text] for text in (forms, replacement.split()))
     cases = torch.tensor([get_letter_case(form) for form in forms])
     inputs, forward, backward = network.encode_tokens(
         network.get_word_vectors(torch.tensor(ids))[:, None], cases[:, None]
     )
-    old_ids, surroundings = (
-        ids[index + 1 : index + 1 + length],
-        torch.cat((forward[index], backward[index + length + 1])),
-    )
+    old_ids = ids[index + 1 : index + 1 + length]
+    surroundings = torch.cat((forward[index], backward[index + length + 1]))
     (context,), (empty_logit,) = network.predict_slots(surroundings[None])
 
     def get_pmi(word_id: int) -> torch.Tensor:

@@ -64,7 +64,8 @@ def build_tables(base: BaseModel, corpus_counts: dict[str, int], paradigms: list
     frequencies = _estimate_frequencies(base, corpus_counts, paradigms)
     words = [*RESERVED_WORDS, *sorted(frequencies.keys() - RESERVED_WORDS, key=lambda word: (-frequencies[word], word))]
     word_ids = {word: index for index, word in enumerate(words)}
-    base_words, us_ids = base.model.vocabulary.words, base.lexicon.dialect_variants
+    base_words = base.model.vocabulary.words
+    us_ids = base.lexicon.dialect_variants
     canonical_ids = np.arange(len(words))
     for base_id in np.flatnonzero(base.lexicon.has_any_flag(WordFlag.GB_ONLY, np.arange(len(base_words)))):
         if base_words[base_id] in word_ids and base_words[us_ids[base_id]] in word_ids:
@@ -97,7 +98,8 @@ def _estimate_frequencies(
     base: BaseModel, corpus_counts: dict[str, int], paradigms: list[Paradigm]
 ) -> dict[str, float]:
     """Return the relative frequency of each vocabulary word: the mean of the base model's and the corpus's."""
-    base_words, token_count = base.model.vocabulary.words, sum(corpus_counts.values())
+    base_words = base.model.vocabulary.words
+    token_count = sum(corpus_counts.values())
     base_frequencies = dict(zip(base_words, np.exp(base.log_frequencies).tolist(), strict=True))
     words = {
         base_words[index]
@@ -163,7 +165,8 @@ def _list_replacements(
     for observed_id, intended_id, cost in zip(
         observed_ids.tolist(), intended_ids.tolist(), costs.tolist(), strict=True
     ):
-        observed, intended = base_words[observed_id], base_words[intended_id]
+        observed = base_words[observed_id]
+        intended = base_words[intended_id]
         is_frequent = min(frequencies.get(observed, 0), frequencies.get(intended, 0)) > _FUNCTION_WORD_FREQUENCY
         yield observed, intended, EditType.TYPO, 0.05 * np.exp(-0.45 * cost) * (1.5 if is_frequent else 1)
 
@@ -181,7 +184,8 @@ def _build_candidates(
         if (observed, intended) in variants:
             continue
         if observed in word_ids and frequencies.get(intended, 0) > _MIN_TARGET_FREQUENCY:
-            observed_id, intended_id = word_ids[observed], word_ids[intended]
+            observed_id = word_ids[observed]
+            intended_id = word_ids[intended]
             ratio = frequencies[observed] / frequencies[intended]
             rate *= min(1, max(ratio**0.35, 0.05))
             if canonical_ids[observed_id] != canonical_ids[intended_id] and np.log(rate / ratio) > _MIN_LOG_PRIOR_ODDS:

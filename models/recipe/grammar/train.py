@@ -17,9 +17,12 @@ from ngram_ls.grammar.encoding import BOUNDARY_ID, RESERVED_WORDS
 from ngram_ls.neural.tokenizer import Tokenizer
 from ngram_ls.text.symbol_table import LetterCase
 
-_BATCH_TOKENS, _MIN_BATCH_TOKENS, _SENTENCES_PER_SORT = 3000, 900, 90_000
+_BATCH_TOKENS = 3000
+_MIN_BATCH_TOKENS = 900
+_SENTENCES_PER_SORT = 90_000
 _EPOCH_FRACTION = 0.6
-_MIN_SENTENCE_TOKENS, _MAX_SENTENCE_TOKENS = 5, 48
+_MIN_SENTENCE_TOKENS = 5
+_MAX_SENTENCE_TOKENS = 48
 _PERSONAL_WORDS = "i you we my your me our i'm it's don't i've you're she he i'll can't didn't"
 _WARMUP_STEPS = 50
 _CHECKPOINT_SECONDS = 120
@@ -61,9 +64,11 @@ def create_network(tables: dict[str, np.ndarray], ids: Tensor, pretrained_direct
     canonical_ids = torch.tensor(tables["canonical_ids"]).long()
     counts = torch.bincount(canonical_ids[ids], minlength=len(canonical_ids))
     counts[: len(RESERVED_WORDS)] = len(ids)
-    word_ids, rows = counts.topk(EMBEDDING_COUNT - 1).indices, torch.zeros_like(counts)
+    word_ids = counts.topk(EMBEDDING_COUNT - 1).indices
+    rows = torch.zeros_like(counts)
     rows[word_ids] = torch.arange(1, EMBEDDING_COUNT)
-    network, words = ClozeNetwork(tables, rows[canonical_ids]), tables["words"].tolist()
+    network = ClozeNetwork(tables, rows[canonical_ids])
+    words = tables["words"].tolist()
 
     pretrained = safe_open(pretrained_directory / "model.safetensors", "pt").get_tensor("model.embed_tokens.weight")
     texts = [" " * words[word_id][0].isalpha() + words[word_id] for word_id in word_ids.tolist()]
@@ -84,7 +89,8 @@ def generate_batches(tables: dict[str, np.ndarray], ids: Tensor, cases: Tensor) 
     start in lower case, so that it has more everyday prose and fewer dictionary glosses.
     """
     boundaries = (ids == BOUNDARY_ID).nonzero()[:, 0]
-    starts, lengths = boundaries[:-1], boundaries.diff()
+    starts = boundaries[:-1]
+    lengths = boundaries.diff()
     personal_counts = torch.tensor(np.isin(tables["words"], _PERSONAL_WORDS.split()))[ids].cumsum(0)[boundaries].diff()
     weights = (1.0 + (personal_counts > 0)) * torch.where(cases[starts + 1] == LetterCase.LOWER, 0.35, 1.0)
     weights *= (lengths >= _MIN_SENTENCE_TOKENS) & (lengths <= _MAX_SENTENCE_TOKENS)
@@ -110,7 +116,9 @@ def train_network(
 ) -> None:
     """Train `network` on the ids and cases in `text`, with learning rates that fall to zero after `seconds`."""
     torch.set_flush_denormal(True)
-    (ids, cases), objective, parameters = text, Objective(network, tables), dict(network.named_parameters())
+    (ids, cases) = text
+    objective = Objective(network, tables)
+    parameters = dict(network.named_parameters())
     sparse = [parameters.pop("word_embeddings"), parameters.pop("compound_biases")]
     dense = list(parameters.values())
     hidden_names = (
@@ -123,9 +131,14 @@ def train_network(
     matrices = [parameters.pop(name) for name in list(parameters) if name.startswith(hidden_names)]
     groups = [{"params": sparse, "lr": 8e-3}, {"params": list(parameters.values())}]
     optimizers = Muon(matrices, 4e-3), torch.optim.Adam(groups, 3e-3, (0.9, 0.995), 1e-10, fused=True)
-    peak_rates = [(group, group["lr"] * learning_rate_scale) for each in optimizers for group in each.param_groups]
+    peak_rates = [
+        (group, group["lr"] * learning_rate_scale)
+        for member_optimizer in optimizers
+        for group in member_optimizer.param_groups
+    ]
     start_time = checkpoint_time = time.monotonic()
-    token_count, recent_losses = 0, []
+    token_count = 0
+    recent_losses = []
     for step, indices in enumerate(generate_batches(tables, ids, cases), 1):
         losses = objective.compute_losses(ids[indices], cases[indices].long())
         losses.sum().backward()
@@ -142,6 +155,7 @@ def train_network(
             mean_losses = torch.stack(recent_losses).mean(0).numpy().round(3)
             logging.info("%.0f%%, %.1fM tokens, losses %s", 100 * progress, token_count / 1e6, mean_losses)
             torch.save(network.state_dict(), checkpoint)
-            checkpoint_time, recent_losses = time.monotonic(), []
+            checkpoint_time = time.monotonic()
+            recent_losses = []
         if progress >= 1:
             break

@@ -26,7 +26,8 @@ def _get_site_directory() -> Path:
     """Return `stdpath("data")/site`. Neovim follows XDG on macOS too, unlike platformdirs."""
     name = os.environ.get("NVIM_APPNAME") or "nvim"
     if sys.platform == "win32":
-        default, name = Path(os.environ["LOCALAPPDATA"]), f"{name}-data"
+        default = Path(os.environ["LOCALAPPDATA"])
+        name = f"{name}-data"
     else:
         default = Path.home() / ".local/share"
     return Path(os.environ.get("XDG_DATA_HOME") or default) / name / "site"
@@ -58,7 +59,8 @@ def _remove_files(site: Path, paths: set[Path]) -> None:
 
 
 def install_plugin() -> str:
-    site, files = _get_site_directory(), _read_plugin_files()
+    site = _get_site_directory()
+    files = _read_plugin_files()
     previous_files = _read_manifest(site)
     for path in sorted(files.keys() - previous_files):
         if os.path.lexists(site / path):

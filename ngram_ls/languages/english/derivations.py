@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-_MIN_STEM_LENGTH, _MIN_COMBINED_STEM_LENGTH = 4, 5
+_MIN_STEM_LENGTH = 4
+_MIN_COMBINED_STEM_LENGTH = 5
 _PREFIXES = """
 anti auto bi bio co counter cross cyber de down eco eigen endo epi exo extra geo hemi hetero homo hyper hypo infra inter
 intra iso juxta macro mega meta micro mid mini mis mono multi nano neo non out over para peri poly post pre proto
@@ -126,6 +127,7 @@ def _get_prefixes() -> tuple[frozenset[str], frozenset[str]]:
 
 @cache
 def _compile_compound_pattern() -> re.Pattern[str]:
-    roots, suffixes = "|".join(_ROOTS.split()), "|".join(_COMBINING_SUFFIXES.split())
+    roots = "|".join(_ROOTS.split())
+    suffixes = "|".join(_COMBINING_SUFFIXES.split())
     prefixes = "hyper|hypo|endo|peri|poly|pan|hemi|micro|macro|dys"
     return re.compile(f"(?:{prefixes})?(?:(?:{roots})o?){{1,3}}(?:{suffixes})|{_DRUG_NAME}")

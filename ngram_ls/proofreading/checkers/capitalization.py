@@ -32,7 +32,8 @@ TWO_CAPITALS = replace(PROPER_NOUN, message="“{text}” starts with two capita
 _LOG_ODDS = 3.0
 _TWO_CAPITALS = re.compile(r"[A-Z]{2}[a-z]+(?:['’][a-z]+)?|[A-Z]{2}['’](?:ll|re|ve|d)")
 _INFLECTED_ACRONYM = re.compile(r"[A-Z]{2}(?:s|es|ed|ing|er)")
-_FREQUENT_LOG_FREQUENCY, _COMMON_LOG_FREQUENCY = np.log(2e-4), np.log(2e-6)
+_FREQUENT_LOG_FREQUENCY = np.log(2e-4)
+_COMMON_LOG_FREQUENCY = np.log(2e-6)
 _MIN_SENTENCE_WORDS = 2
 _YEAR_LENGTH = 4
 _MIN_HABIT_COUNT = 3
@@ -62,10 +63,8 @@ class CapitalizationChecker(Checker[_PassageResult]):
     ) -> list[_PassageResult]:
         tokens = features.tokens
         is_eligible = features.is_in_dictionary & features.is_word & languages.is_base_language
-        follows_boundary, follows_terminator = (
-            shift_right(tokens.forms == BOUNDARY),
-            shift_right(_find_terminators(features)),
-        )
+        follows_boundary = shift_right(tokens.forms == BOUNDARY)
+        follows_terminator = shift_right(_find_terminators(features))
         is_start = is_eligible & (follows_boundary | follows_terminator)
         is_opener = is_start.copy()
         is_opener[is_start] = [
@@ -89,27 +88,32 @@ class CapitalizationChecker(Checker[_PassageResult]):
 
     def detect_errors(self, results: Sequence[_PassageResult], document: CheckedDocument) -> list[list[Detection]]:
         selected: list[list[Detection]] = [[] for _ in results]
-        tokens, start, located = document.tokens, 0, []
+        tokens = document.tokens
+        start = 0
+        located = []
         for result, passage_detections in zip(results, selected, strict=True):
-            located += [(passage_detections, start + each.token_index, each) for each in result.detections]
+            located += [
+                (passage_detections, start + detection.token_index, detection) for detection in result.detections
+            ]
             start += result.token_count
         if not located:
             return selected
-        is_lower_case_habit = self._is_lower_case_habit(results, document.model)
-        form_counts = Counter((each.error_type, tokens.get_form(index)) for _, index, each in located)
+        is_lower_case_style = self._is_lower_case_style(results, document.model)
+        form_counts = Counter((detection.error_type, tokens.get_form(index)) for _, index, detection in located)
         for passage_detections, index, detection in located:
-            error_type, form = detection.error_type, tokens.get_form(index)
+            error_type = detection.error_type
+            form = tokens.get_form(index)
             if form in document.options.user_words or _is_habitual_form(
                 document, detection, form, form_counts[error_type, form]
             ):
                 continue
             if error_type is TWO_CAPITALS or (
-                not is_lower_case_habit and _is_capital_expected(document.source_document, index, error_type)
+                not is_lower_case_style and _is_capital_expected(document.source_document, index, error_type)
             ):
                 passage_detections.append(detection)
         return selected
 
-    def _is_lower_case_habit(self, results: Sequence[_PassageResult], model: AdaptedModel) -> bool:
+    def _is_lower_case_style(self, results: Sequence[_PassageResult], model: AdaptedModel) -> bool:
         """Return whether most sentences start in lower case: in the document, or else in the workspace."""
         lower_case_count = sum(result.lower_case_start_count for result in results)
         capitalized_count = sum(result.capitalized_start_count for result in results)
@@ -132,14 +136,18 @@ def _detect_form(error_type: ErrorType, index: int, form: str) -> Detection:
 
 
 def _find_proper_nouns(features: TokenFeatures, is_lower_case: Bools) -> Iterator[Detection]:
-    base, tokens = features.base, features.tokens
+    base = features.base
+    tokens = features.tokens
     indices = np.flatnonzero(is_lower_case & (features.lengths > 3))
     for index in indices[base.dictionary.is_always_capitalized[features.base_ids[indices]]].tolist():
         # Beside code or a separator, it is part of an identifier, a path or a label.
         neighbors = tokens.get_word(index - 1), tokens.get_word(index + 1)
         word = tokens.get_word(index)
         bigrams = (neighbors[0], word), (word, neighbors[1])
-        if not all(each.isdisjoint(bigrams) for each in (rules.GENERIC_PHRASES, rules.TWO_WORD_NAMES, FOREIGN_BIGRAMS)):
+        if not all(
+            phrase_set.isdisjoint(bigrams)
+            for phrase_set in (rules.GENERIC_PHRASES, rules.TWO_WORD_NAMES, FOREIGN_BIGRAMS)
+        ):
             continue
         if {"/", "<code>"}.isdisjoint(neighbors) and neighbors != ("“", "”") and not _is_in_slug(features, index):
             yield _detect_form(PROPER_NOUN, index, tokens.get_form(index).capitalize())
@@ -177,7 +185,8 @@ def _find_pronouns(features: TokenFeatures, is_lower_case: Bools) -> Iterator[De
 def _is_pronoun(features: TokenFeatures, index: int) -> bool:
     """Return whether the "i" at `index` is the pronoun, and no variable, numeral or typo for another word."""
     tokens = features.tokens
-    previous_word, next_word = tokens.get_word(index - 1), tokens.get_word(index + 1)
+    previous_word = tokens.get_word(index - 1)
+    next_word = tokens.get_word(index + 1)
     if previous_word in rules.WORDS_BEFORE_VARIABLE:
         return False
     if previous_word in rules.INVERTED_AUXILIARIES and next_word in ("be", "have"):
@@ -197,7 +206,8 @@ def _is_pronoun(features: TokenFeatures, index: int) -> bool:
 def _find_two_capitals(features: TokenFeatures, is_eligible: Bools) -> Iterator[Detection]:
     base = features.base
     for index in np.flatnonzero(is_eligible & (features.tokens.cases == LetterCase.MIXED.value)).tolist():
-        form, id = features.tokens.get_form(index), features.base_ids.item(index)
+        form = features.tokens.get_form(index)
+        id = features.base_ids.item(index)
         min_log_frequency = _FREQUENT_LOG_FREQUENCY if _INFLECTED_ACRONYM.fullmatch(form) else _COMMON_LOG_FREQUENCY
         is_common = base.log_frequencies[id] > min_log_frequency and base.lexicon.forms[id] in ("", form.capitalize())
         if is_common and _TWO_CAPITALS.fullmatch(form):
@@ -207,7 +217,8 @@ def _find_two_capitals(features: TokenFeatures, is_eligible: Bools) -> Iterator[
 def _find_sentence_starts(features: TokenFeatures, is_candidate: Bools) -> Iterator[Detection]:
     tokens = features.tokens
     for index in np.flatnonzero(is_candidate & shift_left(features.is_word | features.match_word(","))).tolist():
-        form, word = tokens.get_form(index), tokens.get_word(index)
+        form = tokens.get_form(index)
+        word = tokens.get_word(index)
         is_opener = word in rules.SENTENCE_OPENERS
         is_common = features.base.log_frequencies[features.base_ids[index]] > _COMMON_LOG_FREQUENCY
         if word in rules.FIRST_PERSON_FORMS or not (
@@ -235,7 +246,8 @@ def _is_terminated(features: TokenFeatures, index: int) -> bool:
 
 def _ends_sentence(features: TokenFeatures, index: int) -> bool:
     """Return whether the terminator at `index` directly follows a whole word, which is no abbreviation."""
-    tokens, word = features.tokens, features.tokens.get_word(index - 1)
+    tokens = features.tokens
+    word = features.tokens.get_word(index - 1)
     if index < _MIN_SENTENCE_WORDS:
         return False
     is_word = features.is_in_dictionary[index - 1] and len(word) > 1 and word.replace("'", "").isalpha()
@@ -251,7 +263,8 @@ def _is_habitual_form(document: CheckedDocument, detection: Detection, form: str
     """Return whether the writer prefers `form`, which has `count` detections of this type, to its correction."""
     if detection.error_type in (SENTENCE_START, PARAGRAPH_START):
         return count > 1 and form not in rules.SENTENCE_OPENERS
-    model, correction = document.model, detection.edits[0].words[0]
+    model = document.model
+    correction = detection.edits[0].words[0]
     word = normalize_word(form)
     workspace_counts = count_surface_forms(
         model, int(model.vocabulary.get_ids([word])[0]), word, model.corpus.form_counts, (), 0
@@ -265,7 +278,8 @@ def _is_habitual_form(document: CheckedDocument, detection: Detection, form: str
 
 def _is_capital_expected(document: Document, index: int, error_type: ErrorType) -> bool:
     """Return whether the format and the markup around the token at `index` call for sentence case."""
-    tokens, source = document.tokens, document.source
+    tokens = document.tokens
+    source = document.source
     start = int(tokens.starts[index])
     if document.format.is_source_code:
         return False
@@ -299,7 +313,8 @@ def _starts_with_capital(document: Document, index: int) -> bool:
 
 def _is_workspace_lower_case(model: AdaptedModel) -> bool:
     """Return whether most of the workspace's sentences that start with a common opener start in lower case."""
-    corpus, vocabulary = model.corpus, model.corpus.model.vocabulary
+    corpus = model.corpus
+    vocabulary = model.corpus.model.vocabulary
     start_forms = corpus.form_ids.take(corpus.sentence_boundaries[:-1] + 1)
     is_opener = np.isin(corpus.word_of_form.take(start_forms), vocabulary.get_ids(sorted(rules.SENTENCE_OPENERS)))
     is_lower_case = corpus.case_of_form.take(start_forms[is_opener]) == LetterCase.LOWER.value

@@ -18,7 +18,8 @@ INCONSISTENT = ErrorType("consistency", "", priority=5)
 _MIN_PREFERRED_COUNT = 4
 """Against one use of the other variant. It grows with the square of those uses, since repeated use is a choice."""
 _MAX_COUNT_FACTOR = 4
-_MIN_DIALECT_COUNT, _MIN_DIALECT_RATIO = 8, 8
+_MIN_DIALECT_COUNT = 8
+_MIN_DIALECT_RATIO = 8
 """The limits for all words of a dialect together."""
 _MAX_ACCIDENTAL_COUNT = 2
 _MIN_WORD_LENGTH = 4
@@ -53,8 +54,9 @@ class ConsistencyChecker(DocumentChecker):
 
 def _find_dialect_variants(counts: VariantCounts, document: CheckedDocument) -> Iterator[Detection]:
     """Yield the spellings of the rarer dialect: only the first, if that dialect is the document's own."""
-    categories, seen_categories = counts.categories.take(document.tokens.words), set()
-    for detection in sorted(_find_dialect_spellings(counts, document), key=lambda each: each.token_index):
+    categories = counts.categories.take(document.tokens.words)
+    seen_categories = set()
+    for detection in sorted(_find_dialect_spellings(counts, document), key=lambda detection: detection.token_index):
         category = categories.item(detection.token_index)
         count, opposite_count = counts.document_category_counts[[category, _OPPOSITE_CATEGORIES[category]]]
         if category not in seen_categories or count <= max(opposite_count, _MAX_ACCIDENTAL_COUNT):
@@ -63,15 +65,19 @@ def _find_dialect_variants(counts: VariantCounts, document: CheckedDocument) -> 
 
 
 def _find_dialect_spellings(counts: VariantCounts, document: CheckedDocument) -> Iterator[Detection]:
-    base, table, tokens = document.model.base, document.table, document.tokens
+    base = document.model.base
+    table = document.table
+    tokens = document.tokens
     for word_id in document.used_word_ids[counts.categories.take(document.used_word_ids) > 0].tolist():
-        word, category = table.words[word_id], counts.categories.item(word_id)
+        word = table.words[word_id]
+        category = counts.categories.item(word_id)
         # The setting decides instead, except that British English has both -ise and -ize.
         is_configured = document.english in ("us", "ca", "au") or (document.english == "gb" and category <= 2)
         if is_configured or len(word) < _MIN_WORD_LENGTH or word in document.user_words:
             continue
         variant = base.model.vocabulary.get_word(base.lexicon.dialect_variants.item(base.model.vocabulary.get_id(word)))
-        count, variant_count = counts.count_forms(word).total(), counts.count_forms(variant).total()
+        count = counts.count_forms(word).total()
+        variant_count = counts.count_forms(variant).total()
         opposite = _OPPOSITE_CATEGORIES[category]
         total, opposite_total = counts.category_counts[[category, opposite]].astype(int).tolist()
         if _is_preferred(variant_count, count):
@@ -92,7 +98,8 @@ def _find_dialect_spellings(counts: VariantCounts, document: CheckedDocument) ->
 
 
 def _find_hyphenation_variants(counts: VariantCounts, document: CheckedDocument) -> Iterator[Detection]:
-    tokens, word_ids = document.tokens, document.table.word_ids
+    tokens = document.tokens
+    word_ids = document.table.word_ids
     for closed_word in sorted(counts.find_hyphenated_words() - document.model.base.language.hyphen_minimal_pairs):
         closed_forms = counts.count_forms(closed_word)
         if not (closed_count := closed_forms.total()):
@@ -117,13 +124,15 @@ def _find_hyphenation_variants(counts: VariantCounts, document: CheckedDocument)
 
 def _find_case_variants(counts: VariantCounts, document: CheckedDocument) -> Iterator[Detection]:
     """Yield the detections of words whose preferred form has capitals after its first letter."""
-    table, form_ids = document.table, np.flatnonzero(counts.document_form_counts)
+    table = document.table
+    form_ids = np.flatnonzero(counts.document_form_counts)
     ids = document.model.get_ids(table).take(table.word_of_form.values.take(form_ids))
     cases = table.case_of_form.values.take(form_ids)
     is_candidate = ~is_common_word(document.model.base.lexicon, ids)
     is_candidate &= (cases != LetterCase.NONE.value) & (cases != LetterCase.UPPER.value)
     for form_id in form_ids[is_candidate].tolist():
-        form, word = table.forms[form_id], table.words[table.word_of_form.values.item(form_id)]
+        form = table.forms[form_id]
+        word = table.words[table.word_of_form.values.item(form_id)]
         if not word.isalpha() or word in document.user_words or len(form_counts := counts.count_forms(word)) < 2:
             continue
         preferred_form, count = form_counts.most_common(1)[0]

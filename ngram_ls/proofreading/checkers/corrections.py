@@ -20,7 +20,8 @@ from ngram_ls.spelling.error_model import EditOperations, find_edit_operations, 
 from ngram_ls.spelling.lexicon import WordFlag
 
 _MAX_NEAREST_WORDS = 4
-_MIN_PART_LOG_FREQUENCY, _MIN_SHORT_PART_LOG_FREQUENCY = np.log(1e-6), np.log(3e-4)
+_MIN_PART_LOG_FREQUENCY = np.log(1e-6)
+_MIN_SHORT_PART_LOG_FREQUENCY = np.log(3e-4)
 
 
 class Correction(NamedTuple):
@@ -57,16 +58,23 @@ class CorrectionBatch:
         corrections: list[Correction],
     ) -> "CorrectionBatch":
         """Return `corrections` with their features. Their rows index `token_indices` and the non-words, `words`."""
-        corrections, batches = sorted(corrections, key=lambda correction: len(correction.words)), []
+        corrections = sorted(corrections, key=lambda correction: len(correction.words))
+        batches = []
         for size in (1, 2):
             group = [correction for correction in corrections if len(correction.words) == size]
-            inserted_ids = features.model.vocabulary.get_ids([word for each in group for word in each.words])
-            batches.append(EditBatch(token_indices[[each.row for each in group]], 1, inserted_ids.reshape(-1, size)))
-        base, rows = features.base, [correction.row for correction in corrections]
+            inserted_ids = features.model.vocabulary.get_ids([word for member in group for word in member.words])
+            batches.append(
+                EditBatch(token_indices[[member.row for member in group]], 1, inserted_ids.reshape(-1, size))
+            )
+        base = features.base
+        rows = [correction.row for correction in corrections]
         split_ids = [max(pair, key=base.log_frequencies.item) for pair in batches[1].inserted_ids]
-        ids, indices = np.append(batches[0].inserted_ids, split_ids).astype(np.intp), token_indices[rows]
+        ids = np.append(batches[0].inserted_ids, split_ids).astype(np.intp)
+        indices = token_indices[rows]
         character_scores = base.character_model.score_words(words)[rows]
-        ratios = np.concatenate([each["log_likelihood_ratio"] for each in scorer.extract_edited_features(batches)])
+        ratios = np.concatenate(
+            [edited_features["log_likelihood_ratio"] for edited_features in scorer.extract_edited_features(batches)]
+        )
         class_ratios = np.concatenate([scorer.score_class_ratios(edits) for edits in batches])
         correction_features: Features = {
             "log_likelihood_ratio": ratios - character_scores * features.is_unknown[indices],
@@ -106,7 +114,8 @@ def find_nearest_words(words: Sequence[str], targets: Sequence[str]) -> list[lis
         rows, columns = np.nonzero(distances <= np.array([1 + (len(word) > 4) for word in words], np.uint8)[:, None])
         order = np.argsort(distances[rows, columns], kind="stable")
         for row, column in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
-            word, target = words[row], targets[column]
+            word = words[row]
+            target = targets[column]
             if len(nearest[row]) < _MAX_NEAREST_WORDS and word != target:
                 nearest[row].append(SpellingCandidate(target, find_edit_operations(word, target)))
     return nearest
@@ -114,7 +123,8 @@ def find_nearest_words(words: Sequence[str], targets: Sequence[str]) -> list[lis
 
 def list_workspace_terms(model: AdaptedModel, include_dictionary_words: bool = False) -> list[str]:
     """Return the words that the workspace of `model` has more than once, most frequent first."""
-    counts, vocabulary = model.full_model.word_counts, model.vocabulary
+    counts = model.full_model.word_counts
+    vocabulary = model.vocabulary
     is_in_dictionary = model.base.lexicon.has_any_flag(WordFlag.IN_DICTIONARY, vocabulary.workspace_to_merged)
     ids = np.flatnonzero((counts > 1) & (~is_in_dictionary | include_dictionary_words))
     words = vocabulary.workspace.get_words(ids[np.argsort(-counts[ids], kind="stable")])

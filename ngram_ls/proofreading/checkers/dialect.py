@@ -30,7 +30,9 @@ class DialectChecker(DocumentChecker):
     def find_detections(self, flags: Bools, document: CheckedDocument) -> Iterator[Detection]:
         if document.english == "any":
             return
-        base, tokens, indices = document.model.base, document.tokens, np.flatnonzero(flags)
+        base = document.model.base
+        tokens = document.tokens
+        indices = np.flatnonzero(flags)
         ids = base.get_ids(document.table).take(tokens.words[indices])
         rows = base.dialects.find_rejected_spellings(ids, document.english)
         variants = base.model.vocabulary.get_words(base.lexicon.dialect_variants[ids[rows]])

@@ -73,7 +73,8 @@ _HINTS = {
 _FIX_BEAM_WIDTH = 3.0
 _MIN_LOG_ODDS = -5.5
 """Below this, no sensitivity or second opinion makes a detection a finding."""
-_MAX_ALTERNATIVE_DISTANCE, _MAX_AGREEMENT_DISTANCE = 2, 8
+_MAX_ALTERNATIVE_DISTANCE = 2
+_MAX_AGREEMENT_DISTANCE = 8
 """In tokens: how far apart two edits may be to correct the same error, such as a verb and its subject."""
 _LATER_TOKEN_BONUS = 2.2
 """In nats: of two words that disagree, the writer more often got the second wrong."""
@@ -126,7 +127,8 @@ def find_candidates(
 ) -> tuple[CandidateEdits | None, Bools]:
     """Return the model's edits in the English sentences of `features`, if any, and whether it read each token."""
     # The base language is that of the `base-model` setting, which need not be English.
-    vocabulary, log_frequencies = features.base.model.vocabulary, features.base.log_frequencies
+    vocabulary = features.base.model.vocabulary
+    log_frequencies = features.base.log_frequencies
     is_english = "the" in vocabulary and log_frequencies[vocabulary.get_id("the")] > _MIN_ARTICLE_LOG_FREQUENCY
     if not (is_english and languages.is_base_language.any() and (model := load_grammar_model())):
         return None, np.zeros(len(features.ids), np.bool_)
@@ -150,12 +152,17 @@ def _build_detections(candidates: CandidateEdits, log_odds: Floats, sentence_ind
         is_pair = len(indices) == 2 and edit_types[later_row] in NUMBER_TYPES
         if is_pair:
             rows[:2] = sorted(rows[:2], key=lambda row: -log_odds[row] - _LATER_TOKEN_BONUS * (row == later_row))
-        index, count, edit_type = token_indices[rows[0]], removed_counts[rows[0]], edit_types[rows[0]]
+        index = token_indices[rows[0]]
+        count = removed_counts[rows[0]]
+        edit_type = edit_types[rows[0]]
         rows = [row for row in rows if abs(token_indices[row] - index) <= _MAX_ALTERNATIVE_DISTANCE]
         if not count:
-            index, count = index - 1, 2
+            index = index - 1
+            count = 2
         elif is_pair and indices[1] - indices[0] <= _MAX_ALTERNATIVE_DISTANCE:
-            index, count, edit_type = indices[0], indices[1] - indices[0] + 1, EditType.NUMBER_OR_AGREEMENT
+            index = indices[0]
+            count = indices[1] - indices[0] + 1
+            edit_type = EditType.NUMBER_OR_AGREEMENT
         fixes = tuple(map(candidates.get_token_edit, rows[:MAX_FIXES]))
         for error_types in (_FINDINGS, _HINTS):
             if error_type := error_types.get(edit_type):
@@ -171,7 +178,8 @@ def _group_alternatives(log_odds: Floats, edits: Array, sentence_indices: Ints) 
     for row, index, edit_type in zip(
         rows.tolist(), *(edits[name][rows].tolist() for name in ("token_index", "edit_type")), strict=True
     ):
-        sentence_index, is_agreement = sentence_indices.item(index), edit_type in NUMBER_TYPES
+        sentence_index = sentence_indices.item(index)
+        is_agreement = edit_type in NUMBER_TYPES
         group = group_by_index.get(index) or (
             agreement_group_by_key.get((sentence_index, index)) if is_agreement else None
         )

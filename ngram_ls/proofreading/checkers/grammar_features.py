@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ngram_ls.arrays import Array, Bools, Floats, Ints
-from ngram_ls.grammar.edits import FLUENCY_FEATURE_NAMES, NO_WORD, EditType
+from ngram_ls.grammar.edits import LIKELIHOOD_FEATURE_NAMES, NO_WORD, EditType
 from ngram_ls.grammar.encoding import mark_unknown_words
 from ngram_ls.grammar.tables import GrammarTables
 from ngram_ls.proofreading.checker import TokenEdit
@@ -49,14 +49,17 @@ def build_candidates(
     inserted_ids = features.model.vocabulary.get_ids([*words, "</s>"])[edits["word_ids"]]
     columns = _extract_ngram_features(edits, inserted_ids, scorer) | _extract_context_features(edits, features)
     columns |= _extract_edit_features(edits, inserted_ids, features)
-    columns |= zip(FLUENCY_FEATURE_NAMES, edits["fluency_features"].T.clip(-_MAX_SCORE, _MAX_SCORE), strict=True)
+    columns |= zip(LIKELIHOOD_FEATURE_NAMES, edits["likelihood_features"].T.clip(-_MAX_SCORE, _MAX_SCORE), strict=True)
     return CandidateEdits(edits, words, columns)
 
 
 def _mark_applicable_edits(edits: Array, tables: GrammarTables, features: TokenFeatures) -> Bools:
     """Return False for edits of names and acronyms, of what other checkers own, and of dialect-dependent agreement."""
-    tokens, language, types = features.tokens, features.base.language, edits["edit_type"]
-    firsts, counts = edits["token_index"], edits["removed_count"]
+    tokens = features.tokens
+    language = features.base.language
+    types = edits["edit_type"]
+    firsts = edits["token_index"]
+    counts = edits["removed_count"]
     lasts = firsts + counts - 1
 
     def match_words(words: frozenset[str]) -> Bools:
@@ -108,7 +111,9 @@ def _extract_ngram_features(edits: Array, inserted_ids: Ints, scorer: EditScorer
 
 def _extract_edit_features(edits: Array, inserted_ids: Ints, features: TokenFeatures) -> Features:
     """Return the model's odds for each of `edits`, and what kind of word it removes and inserts."""
-    starts, log_odds, sounds = edits["token_index"], edits["log_odds"], features.base.lexicon.pronunciation_ids
+    starts = edits["token_index"]
+    log_odds = edits["log_odds"]
+    sounds = features.base.lexicon.pronunciation_ids
     observed_sounds = sounds[features.base_ids[starts]]
     intended_sounds = sounds[features.model.vocabulary.to_base_ids(inserted_ids[:, 0])]
     log_frequencies = features.log_frequencies.clip(min=-14) - _TYPICAL_LOG_FREQUENCY
@@ -133,8 +138,11 @@ def _extract_edit_features(edits: Array, inserted_ids: Ints, features: TokenFeat
 
 def _extract_context_features(edits: Array, features: TokenFeatures) -> Features:
     """Return, for each of `edits`, the signs of text that follows other rules than running prose does."""
-    tokens, starts, sentences = features.tokens, edits["token_index"], features.sentence_indices
-    ends, is_boundary = starts + edits["removed_count"], tokens.types == TokenType.BOUNDARY.value
+    tokens = features.tokens
+    starts = edits["token_index"]
+    sentences = features.sentence_indices
+    ends = starts + edits["removed_count"]
+    is_boundary = tokens.types == TokenType.BOUNDARY.value
 
     def is_near(flags: Bools) -> Bools:
         is_set: Bools = flags[starts - 1] | flags[ends]
@@ -145,7 +153,8 @@ def _extract_context_features(edits: Array, features: TokenFeatures) -> Features
         return is_set
 
     is_capitalized = features.is_capitalized_mid_sentence & ~features.match_word("i")
-    is_opening_quote, is_closing_quote = features.match_word(OPEN_QUOTE), features.match_word(CLOSE_QUOTE)
+    is_opening_quote = features.match_word(OPEN_QUOTE)
+    is_closing_quote = features.match_word(CLOSE_QUOTE)
     last_delimiters = np.maximum.accumulate(
         np.arange(len(tokens)) * (is_opening_quote | is_closing_quote | is_boundary)
     )

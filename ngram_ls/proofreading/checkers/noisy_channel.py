@@ -39,7 +39,8 @@ class CandidateBatch:
 
     def build_detections(self, get_word: Callable[[int], str]) -> Iterator[Detection]:
         """Yield a detection for each token index. Its candidates are alternative corrections, so their odds add up."""
-        edits, log_odds = self.edits, compute_log_odds(self.classifier_name, self.features)
+        edits = self.edits
+        log_odds = compute_log_odds(self.classifier_name, self.features)
         rows = np.flatnonzero(log_odds > _MIN_LOG_ODDS - 2)
         rows = rows[np.argsort(-log_odds[rows], kind="stable")]
         totals = np.log(np.bincount(edits.token_indices[rows], np.exp(log_odds[rows].clip(max=50))) + 1e-9)

@@ -24,7 +24,7 @@ from ngram_ls.proofreading.token_features import FUNCTION_WORD_LOG_FREQUENCY, To
 from ngram_ls.spelling.error_model import get_channel_cost
 from ngram_ls.spelling.lexicon import WordFlag
 from ngram_ls.spelling.specialist_words import find_similar_terms
-from ngram_ls.spelling.typo_test import MAX_SINGLE_EDIT_COST, VARIANT_COUNT_RATIO, is_rare_variant, share_stem
+from ngram_ls.spelling.typo_detection import MAX_SINGLE_EDIT_COST, VARIANT_COUNT_RATIO, is_rare_variant, share_stem
 
 MISSPELLING = ErrorType(
     "spelling",
@@ -39,8 +39,12 @@ UNKNOWN_WORD = replace(MISSPELLING, message="“{text}” is not in the dictiona
 _NO_CORRECTION = ScoredCorrection(("",), channel_cost=12.0, log_odds=-12.0)
 _FIX_BEAM_WIDTH = 8.0
 _MIN_REPORTED_LOG_ODDS = -2.0
-_MIN_CERTAIN_LOG_ODDS, _MIN_CERTAIN_MARGIN, _MAX_CERTAIN_COST = 2.0, 3.0, 7.0
-_MIN_CERTAIN_CORRECTION_LOG_ODDS, _MAX_CHEAP_EDIT_COST, _MIN_LONG_WORD_LENGTH = 5.5, 3.9, 8
+_MIN_CERTAIN_LOG_ODDS = 2.0
+_MIN_CERTAIN_MARGIN = 3.0
+_MAX_CERTAIN_COST = 7.0
+_MIN_CERTAIN_CORRECTION_LOG_ODDS = 5.5
+_MAX_CHEAP_EDIT_COST = 3.9
+_MIN_LONG_WORD_LENGTH = 8
 _UNCERTAIN_FEATURES = ("is_in_extended_dictionary", "is_acronym", "is_mixed_case", "is_other_language")
 _MAX_AMBIGUOUS_LENGTH = 9
 _FORCED_LOG_ODDS = 1.0
@@ -69,10 +73,12 @@ class NonWordChecker(Checker[NonWordTokens]):
         log_odds = classifier.compute_log_odds()
         indices = np.concatenate([result.token_indices for result in results]).tolist()
         passage_indices = np.arange(len(results)).repeat([len(result.words) for result in results]).tolist()
-        is_name, is_other_language = classifier.is_name.tolist(), classifier.features["is_other_language"].tolist()
+        is_name = classifier.is_name.tolist()
+        is_other_language = classifier.features["is_other_language"].tolist()
         detections: list[list[Detection]] = [[] for _ in results]
         for row in np.flatnonzero(np.isfinite(log_odds)).tolist():
-            index, corrections = indices[row], classifier.corrections[row][:MAX_FIXES]
+            index = indices[row]
+            corrections = classifier.corrections[row][:MAX_FIXES]
             edits = tuple(
                 TokenEdit(index, 1, correction.words)
                 for correction in corrections
@@ -102,12 +108,15 @@ class NonWordClassifier:
     def __init__(self, passages: Sequence[NonWordTokens], document: DocumentStatistics) -> None:
         self._words = words = [word for passage in passages for word in passage.words]
         word_indices = {word: index for index, word in enumerate(dict.fromkeys(words))}
-        distinct_words, inverse = list(word_indices), np.array([word_indices[word] for word in words], np.intp)
+        distinct_words = list(word_indices)
+        inverse = np.array([word_indices[word] for word in words], np.intp)
         document_counts = document.count_words(distinct_words)
         extra = _find_document_corrections(distinct_words, document_counts, document)
         self.corrections = [
             sorted(ranked + extra[word], key=lambda correction: -correction.log_odds) if word in extra else ranked
-            for word, ranked in zip(words, (ranked for each in passages for ranked in each.corrections), strict=True)
+            for word, ranked in zip(
+                words, (ranked for passage in passages for ranked in passage.corrections), strict=True
+            )
         ]
         best_corrections = [ranked[0] if ranked else _NO_CORRECTION for ranked in self.corrections]
         self._best = best = _BestCorrections(words, best_corrections, document)
@@ -167,7 +176,8 @@ class NonWordClassifier:
 
     def _find_typos_in_plain_prose(self, rules: Features) -> Bools:
         """The weights were fitted on technical text. Elsewhere, a word used once is seldom a new term."""
-        best, features = self._best, self.features
+        best = self._best
+        features = self.features
         is_typo = (rules["is_likely_typo"] & best.is_common) | features["splits_off_function_word"]
         is_typo &= (best.log_odds > _MIN_CONVINCING_LOG_ODDS) & (best.channel_cost < MAX_SINGLE_EDIT_COST + 1)
         is_typo &= ~(features["is_derived"] | features["is_plural_of_dictionary_word"] | features["is_in_compound"])
@@ -176,13 +186,15 @@ class NonWordClassifier:
 
     def find_likelier_terms(self, row: int) -> tuple[str, ...]:
         """Return the specialist terms one edit from the word of `row`, unless its best correction is as near."""
-        word, best = self._words[row], self._best
+        word = self._words[row]
+        best = self._best
         is_distant = best.is_split[row] or OSA.distance(word, best.words[row]) > 1
         return find_similar_terms(word) if is_distant and not self.features["splits_off_function_word"][row] else ()
 
     def has_certain_correction(self, row: int, log_odds: float) -> bool:
         """Return whether `row`, a typo with `log_odds`, has one dictionary word as its only plausible correction."""
-        best, features = self._best, self.features
+        best = self._best
+        features = self.features
         # Repeated use lowers the odds, but a habitual misspelling is no less certain for it.
         min_log_odds = _FORCED_LOG_ODDS if self._is_habitual[row] else _MIN_CERTAIN_LOG_ODDS
         if log_odds < min_log_odds + _MIN_CERTAIN_LOG_ODDS * features["is_capitalized"][row] or self.is_name[row]:
@@ -211,7 +223,8 @@ class _BestCorrections:
     """The properties of the best correction of each of `words`."""
 
     def __init__(self, words: list[str], corrections: list[ScoredCorrection], document: DocumentStatistics) -> None:
-        base, self.words = document.model.base, [correction.words[0] for correction in corrections]
+        base = document.model.base
+        self.words = [correction.words[0] for correction in corrections]
         columns = np.array([correction[1:] for correction in corrections]).reshape(-1, 4).T
         self.channel_cost, self.log_odds, ids, workspace_counts = columns
         ids = document.model.vocabulary.to_base_ids(ids.astype(np.intp))
@@ -241,7 +254,8 @@ def _find_document_corrections(
     words: list[str], counts: Ints, document: DocumentStatistics
 ) -> dict[str, list[ScoredCorrection]]:
     """Return corrections of `words` to the more frequent of them, by `counts`, and to the user's words."""
-    base, word_counts = document.model.base, dict(zip(words, counts.tolist(), strict=True))
+    base = document.model.base
+    word_counts = dict(zip(words, counts.tolist(), strict=True))
     target_counts = {word: count for word, count in word_counts.items() if count > 1}
     target_counts |= {word: target_counts.get(word, 0) + VARIANT_COUNT_RATIO for word in document.user_words}
     targets = sorted(target_counts, key=lambda target: (-target_counts[target], target))

@@ -15,7 +15,7 @@ from ngram_ls.proofreading.language_id import SentenceLanguages
 from ngram_ls.proofreading.token_features import TokenFeatures, mark_neighbors, shift_left
 from ngram_ls.spelling.lexicon import WordFlag
 from ngram_ls.spelling.specialist_words import is_specialist_word
-from ngram_ls.spelling.typo_test import is_habitual_misspelling, is_likely_typo
+from ngram_ls.spelling.typo_detection import is_habitual_misspelling, is_likely_typo
 from ngram_ls.text.symbol_table import LetterCase, TokenType
 
 _ESTABLISHED_PASSAGE_FREQUENCY = 8
@@ -40,16 +40,20 @@ class NonWordTokens:
 def analyze_non_words(
     features: TokenFeatures, scorer: EditScorer, languages: SentenceLanguages, workspace_terms: list[str]
 ) -> list[NonWordTokens]:
-    base, cases, get_ids = features.base, features.tokens.cases, features.model.vocabulary.get_ids
+    base = features.base
+    cases = features.tokens.cases
+    get_ids = features.model.vocabulary.get_ids
     is_upper_case = cases == LetterCase.UPPER.value
     is_emphatic = is_upper_case & features.is_in_dictionary & ~base.lexicon.has_capitalized_form(features.base_ids)
     is_in_all_caps = is_upper_case & mark_neighbors(is_emphatic)
     indices, words = _find_non_words(features, languages, is_in_all_caps)
     has_any_flag = base.lexicon.has_any_flag
     get_passage_frequencies = partial(features.get_passage_frequencies, token_indices=indices)
-    ids, lengths = get_ids(words), np.array([len(word) for word in words])
+    ids = get_ids(words)
+    lengths = np.array([len(word) for word in words])
     toggled_words = list(map(base.language.toggle_plural, words))
-    toggled_ids, root_ids = get_ids(toggled_words), get_ids(list(map(base.language.strip_derivational_affix, words)))
+    toggled_ids = get_ids(toggled_words)
+    root_ids = get_ids(list(map(base.language.strip_derivational_affix, words)))
     is_toggled_in_dictionary = has_any_flag(WordFlag.IN_DICTIONARY, toggled_ids)
     character_scores = base.character_model.score_words(words)
     neighbor_indices = np.add.outer(indices, [-2, -1, 1, 2])
@@ -132,7 +136,9 @@ def _find_non_words(
     features: TokenFeatures, languages: SentenceLanguages, is_in_all_caps: Bools
 ) -> tuple[Ints, list[str]]:
     """Return the indices and words of the tokens that neither a dictionary nor the workspace establishes."""
-    base, tokens, get_ids = features.base, features.tokens, features.model.vocabulary.get_ids
+    base = features.base
+    tokens = features.tokens
+    get_ids = features.model.vocabulary.get_ids
     is_acronym = (tokens.cases > LetterCase.CAPITAL.value) & (features.lengths <= _MAX_ACRONYM_LENGTH) & ~is_in_all_caps
     is_eligible = features.is_word & ~languages.is_in_dictionary & languages.is_known_language & ~is_acronym
     is_established = features.get_passage_frequencies(features.ids, slice(None)) >= _ESTABLISHED_PASSAGE_FREQUENCY

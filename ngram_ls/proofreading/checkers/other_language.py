@@ -24,21 +24,30 @@ UNKNOWN_WORD = replace(MISSPELLING, message="“{text}” is not in the dictiona
 MISSING_CAPITAL = ErrorType("capitalization", "“{fix}” is written with a capital.", priority=20)
 
 # The terms of a word's log-odds of being an error, set by inspection of the results of benchmarks/languages.py.
-_BIAS, _NO_CORRECTION_BIAS = 4.0, 0.5
+_BIAS = 4.0
+_NO_CORRECTION_BIAS = 0.5
 _CHANNEL_COST_WEIGHT = -0.35
-_CORRECTION_COUNT_WEIGHT, _MAX_CORRECTION_COUNT = 0.6, 300
-_USE_COUNT_WEIGHT, _HABITUAL_USE_COUNT_WEIGHT = -3.0, -0.9
-_NAME_LOG_ODDS, _NOUN_LOG_ODDS, _LOANWORD_LOG_ODDS, _UNKNOWN_NEIGHBOR_LOG_ODDS = -3.5, -0.8, -5.0, -1.5
-_SHORT_WORD_LOG_ODDS, _MAX_SHORT_LENGTH = -1.5, 4
-_MAX_HABITUAL_COST, _MIN_HABITUAL_LENGTH = 3.5, 6
+_CORRECTION_COUNT_WEIGHT = 0.6
+_MAX_CORRECTION_COUNT = 300
+_USE_COUNT_WEIGHT = -3.0
+_HABITUAL_USE_COUNT_WEIGHT = -0.9
+_NAME_LOG_ODDS = -3.5
+_NOUN_LOG_ODDS = -0.8
+_LOANWORD_LOG_ODDS = -5.0
+_UNKNOWN_NEIGHBOR_LOG_ODDS = -1.5
+_SHORT_WORD_LOG_ODDS = -1.5
+_MAX_SHORT_LENGTH = 4
+_MAX_HABITUAL_COST = 3.5
+_MIN_HABITUAL_LENGTH = 6
 _ESTABLISHED_COUNT = 30
 _MIN_CHANCE_COMPOUND_LENGTH = 9
-_MIN_PART_LENGTH, _COMPOUND_LOG_ODDS = 3, -2.5
+_MIN_PART_LENGTH = 3
+_COMPOUND_LOG_ODDS = -2.5
 _MAX_MISSING_CAPITAL_SHARE = 0.4
 """Of the words that need a capital. Beyond it, lower case is the writer's habit."""
 
 
-class _Suspect(NamedTuple):
+class _UnknownWord(NamedTuple):
     detection: Detection
     """Its log-odds lack the term for the uses of `word`."""
     word: str
@@ -47,7 +56,7 @@ class _Suspect(NamedTuple):
 
 
 class _PassageResult(NamedTuple):
-    suspects: list[_Suspect]
+    unknown_words: list[_UnknownWord]
     capitalized_count: int
 
 
@@ -84,24 +93,26 @@ class OtherLanguageChecker(Checker[_PassageResult]):
         is_missing = has_dictionary & ~languages.is_in_dictionary[passage_slice]
         has_unknown_neighbor = mark_neighbors(is_missing)
         is_eligible = is_missing & (features.tokens.cases <= LetterCase.CAPITAL.value) & (features.lengths > 1)
-        suspects = [
-            suspect
+        unknown_words = [
+            unknown_word
             for index in np.flatnonzero(is_eligible).tolist()
-            for suspect in _examine_token(features, search, dictionaries[index], index, has_unknown_neighbor[index])
+            for unknown_word in _examine_token(
+                features, search, dictionaries[index], index, has_unknown_neighbor[index]
+            )
         ]
-        return _PassageResult(suspects, int((features.has_capitals & has_dictionary).sum()))
+        return _PassageResult(unknown_words, int((features.has_capitals & has_dictionary).sum()))
 
     def detect_errors(self, results: Sequence[_PassageResult], document: DocumentStatistics) -> list[list[Detection]]:
         detections: list[list[Detection]] = [[] for _ in results]
-        for (suspects, capitalized_count), detected in zip(results, detections, strict=True):
-            if not suspects:
+        for (unknown_words, capitalized_count), detected in zip(results, detections, strict=True):
+            if not unknown_words:
                 continue
-            missing_count = sum(suspect.detection.error_type is MISSING_CAPITAL for suspect in suspects)
-            is_lower_case_habit = missing_count > 1 + _MAX_MISSING_CAPITAL_SHARE * (missing_count + capitalized_count)
-            counts = document.count_words([suspect.word for suspect in suspects]).tolist()
-            for (detection, word, workspace_count, weight), count in zip(suspects, counts, strict=True):
+            missing_count = sum(unknown_word.detection.error_type is MISSING_CAPITAL for unknown_word in unknown_words)
+            is_lower_case_style = missing_count > 1 + _MAX_MISSING_CAPITAL_SHARE * (missing_count + capitalized_count)
+            counts = document.count_words([unknown_word.word for unknown_word in unknown_words]).tolist()
+            for (detection, word, workspace_count, weight), count in zip(unknown_words, counts, strict=True):
                 if word not in document.user_words and not (
-                    is_lower_case_habit and detection.error_type is MISSING_CAPITAL
+                    is_lower_case_style and detection.error_type is MISSING_CAPITAL
                 ):
                     log_odds = detection.log_odds + weight * math.log(max(1, count + workspace_count))
                     detected.append(detection._replace(log_odds=log_odds))
@@ -114,9 +125,10 @@ def _examine_token(
     dictionary: HunspellDictionary,
     index: int,
     has_unknown_neighbor: bool,
-) -> Iterator[_Suspect]:
+) -> Iterator[_UnknownWord]:
     """Yield the token at `index`, which `dictionary` lacks, unless it is certainly correct."""
-    form, word = features.tokens.get_form(index), features.tokens.get_word(index)
+    form = features.tokens.get_form(index)
+    word = features.tokens.get_word(index)
     workspace_count = int(features.passages[0].held_out_model.get_word_counts(features.ids[index : index + 1])[0])
     is_loanword = bool(features.is_in_dictionary[index])
     if "." in form:
@@ -128,7 +140,7 @@ def _examine_token(
             is_typo = corrections and search.count_uses(word) <= 1 and corrections[0].use_count >= 2
             if not (is_typo or _has_cheap_correction(dictionary, form)):
                 edits = (TokenEdit(index, 1, (form.capitalize(),), True),)
-                yield _Suspect(Detection(MISSING_CAPITAL, _BIAS, edits, index, 1), word, 0, 0.0)
+                yield _UnknownWord(Detection(MISSING_CAPITAL, _BIAS, edits, index, 1), word, 0, 0.0)
                 return
         else:
             return
@@ -150,7 +162,7 @@ def _examine_token(
         corrections = search.rank_distant_corrections(dictionary, index)
     elif not corrections[0].is_attested and _is_compound(search, dictionary, form):
         log_odds += _COMPOUND_LOG_ODDS
-    yield _build_suspect(index, word, workspace_count, log_odds, corrections)
+    yield _build_unknown_word(index, word, workspace_count, log_odds, corrections)
 
 
 def _has_cheap_correction(dictionary: HunspellDictionary, word: str) -> bool:
@@ -173,12 +185,12 @@ def _follows_title_or_name(features: TokenFeatures, index: int) -> bool:
     return bool(is_name) or features.tokens.get_word(previous_index) in TITLES
 
 
-def _build_suspect(
+def _build_unknown_word(
     index: int, word: str, workspace_count: int, log_odds: float, corrections: list[RankedCorrection]
-) -> _Suspect:
+) -> _UnknownWord:
     if not corrections:
         detection = Detection(UNKNOWN_WORD, log_odds + _NO_CORRECTION_BIAS, (), index, 1)
-        return _Suspect(detection, word, workspace_count, _USE_COUNT_WEIGHT)
+        return _UnknownWord(detection, word, workspace_count, _USE_COUNT_WEIGHT)
     best = corrections[0]
     log_odds += _BIAS + _CHANNEL_COST_WEIGHT * best.channel_cost
     log_odds += _CORRECTION_COUNT_WEIGHT * math.log1p(min(best.use_count, _MAX_CORRECTION_COUNT))
@@ -188,7 +200,7 @@ def _build_suspect(
     is_habitual &= best.is_attested and word[0] == best.form[0].lower() and word[-1] == best.form[-1]
     edits = tuple(TokenEdit(index, 1, (correction.form,), True) for correction in corrections[:MAX_FIXES])
     weight = _HABITUAL_USE_COUNT_WEIGHT if is_habitual else _USE_COUNT_WEIGHT
-    return _Suspect(Detection(MISSPELLING, log_odds, edits, index, 1), word, workspace_count, weight)
+    return _UnknownWord(Detection(MISSPELLING, log_odds, edits, index, 1), word, workspace_count, weight)
 
 
 def _is_compound(search: CorrectionSearch, dictionary: HunspellDictionary, form: str) -> bool:

@@ -13,14 +13,18 @@ from ngram_ls.proofreading.token_features import TokenFeatures
 from ngram_ls.spelling.dictionary import SpellingCandidate
 from ngram_ls.spelling.error_model import get_channel_cost
 from ngram_ls.spelling.hunspell import HunspellDictionary, find_word_operations
-from ngram_ls.spelling.typo_test import share_stem
+from ngram_ls.spelling.typo_detection import share_stem
 from ngram_ls.text.chunks import normalize_word
 
-_MAX_NEAR_SEARCHES, _MAX_DISTANT_SEARCHES = 120, 6
+_MAX_NEAR_SEARCHES = 120
+_MAX_DISTANT_SEARCHES = 6
 """Distinct words per passage. A count, unlike a timeout, gives the same findings on every machine."""
-_UNSEEN_WORD_PROBABILITY, _FUNCTION_WORD_PROBABILITY = 3e-7, 3e-3
-_PASSAGE_WEIGHT, _PSEUDO_TOKEN_COUNT = 0.3, 200
-_LISTED_WORD_LOG_WEIGHT, _LETTER_LOG_WEIGHT = 1.5, -0.5
+_UNSEEN_WORD_PROBABILITY = 3e-7
+_FUNCTION_WORD_PROBABILITY = 3e-3
+_PASSAGE_WEIGHT = 0.3
+_PSEUDO_TOKEN_COUNT = 200
+_LISTED_WORD_LOG_WEIGHT = 1.5
+_LETTER_LOG_WEIGHT = -0.5
 _CONTEXT_WEIGHT = 0.7
 _BEAM_WIDTH = 9.0
 _MIN_TERM_COUNT = 2
@@ -41,7 +45,9 @@ class CorrectionSearch:
     """Serves one passage. `workspace_words` are those that the workspace has more than once."""
 
     def __init__(self, features: TokenFeatures, workspace_words: list[str]) -> None:
-        self._features, tokens, (passage,) = features, features.tokens, features.passages
+        self._features = features
+        tokens = features.tokens
+        (passage,) = features.passages
         self._held_out_model = passage.held_out_model
         self._passage_counts = Counter(map(tokens.table.words.__getitem__, tokens.words[features.is_word].tolist()))
         self._known_words = list(dict.fromkeys([*workspace_words, *self._passage_counts]))
@@ -60,7 +66,8 @@ class CorrectionSearch:
 
     def is_lower_case_in_workspace(self, index: int) -> bool:
         """Return whether other passages often have the word at `index` in lower case."""
-        model, word_id = self._features.model, int(self._features.ids[index])
+        model = self._features.model
+        word_id = int(self._features.ids[index])
         form_ids = model.corpus.get_form_range(model.vocabulary.to_workspace_id(word_id))
         count = sum(model.corpus.form_counts.item(id) for id in form_ids if model.corpus.forms[id].islower())
         return bool(count > _MIN_TERM_COUNT)
@@ -102,9 +109,11 @@ class CorrectionSearch:
         """Return `candidates` for the token at `index`, ranked by the error model and the workspace's trigram."""
         if not candidates:
             return []
-        features, mixture = self._features, self._held_out_model.mixture
+        features = self._features
+        mixture = self._held_out_model.mixture
         operations_by_form = dict(candidates)
-        forms, costs = list(operations_by_form), list(map(get_channel_cost, operations_by_form.values()))
+        forms = list(operations_by_form)
+        costs = list(map(get_channel_cost, operations_by_form.values()))
         words = list(map(normalize_word, forms))
         ids = features.model.vocabulary.get_ids(words)
         windows = np.tile(features.ids.take(index + np.arange(-2, 3), mode="clip"), (len(ids), 1))
@@ -126,7 +135,8 @@ class CorrectionSearch:
         )
         scores = np.log(probabilities) + np.log(in_context[:, 1:] + _UNSEEN_WORD_PROBABILITY).sum(axis=1)
         scores = _CONTEXT_WEIGHT * scores - costs
-        word, counts = features.tokens.get_word(index), (workspace_counts + passage_counts).tolist()
+        word = features.tokens.get_word(index)
+        counts = (workspace_counts + passage_counts).tolist()
         return [
             RankedCorrection(
                 forms[row],

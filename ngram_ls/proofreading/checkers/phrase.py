@@ -30,7 +30,8 @@ class PhraseChecker(NoisyChannelChecker):
     def generate_candidates(
         self, features: TokenFeatures, scorer: EditScorer, is_base_language: Bools
     ) -> list[CandidateBatch]:
-        ids, function_ids = features.ids, features.base.model.vocabulary.get_ids(features.base.language.function_words)
+        ids = features.ids
+        function_ids = features.base.model.vocabulary.get_ids(features.base.language.function_words)
         function_ids = function_ids[function_ids != UNKNOWN]
         is_known = features.is_word & is_base_language & ~features.is_unknown
         is_movable = features.is_lower_case & ~features.is_in_compound
@@ -51,8 +52,10 @@ class PhraseChecker(NoisyChannelChecker):
 
 def _build_batch(name: str, features: TokenFeatures, edits: EditBatch, class_ratios: Floats) -> CandidateBatch:
     rows = np.flatnonzero(class_ratios > _MIN_CLASS_RATIOS[name])
-    edits, is_capitalized = edits[rows], features.is_capitalized_mid_sentence
-    starts, ends = edits.token_indices, edits.token_indices + edits.removed_count
+    edits = edits[rows]
+    is_capitalized = features.is_capitalized_mid_sentence
+    starts = edits.token_indices
+    ends = edits.token_indices + edits.removed_count
     edited_ids = features.ids[starts] if edits.removed_count else edits.inserted_ids[:, 0]
     candidate_features = {
         "class_log_likelihood_ratio": class_ratios[rows],

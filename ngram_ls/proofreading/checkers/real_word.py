@@ -28,9 +28,12 @@ class RealWordChecker(NoisyChannelChecker):
     def find_detections(
         self, features: TokenFeatures, scorer: EditScorer, languages: SentenceLanguages
     ) -> list[Detection]:
-        language, get_word, detections = features.base.language, features.tokens.get_word, []
+        language = features.base.language
+        get_word = features.tokens.get_word
+        detections = []
         for _, log_odds, edits, index, count in super().find_detections(features, scorer, languages):
-            observed_word, intended_word = get_word(index), edits[0].words[0]
+            observed_word = get_word(index)
+            intended_word = edits[0].words[0]
             bias = language.get_confusion_bias(observed_word, intended_word, get_word(index + 1))
             error_type = ARTICLE if {observed_word, intended_word} == set(language.indefinite_articles) else REAL_WORD
             detections.append(Detection(error_type, log_odds + _CONFUSION_BIAS_WEIGHT * bias, edits, index, count))
@@ -39,7 +42,8 @@ class RealWordChecker(NoisyChannelChecker):
     def generate_candidates(
         self, features: TokenFeatures, scorer: EditScorer, is_base_language: Bools
     ) -> list[CandidateBatch]:
-        base, index = features.base, features.base.dictionary.candidate_index
+        base = features.base
+        index = features.base.dictionary.candidate_index
         is_eligible = features.is_in_dictionary & is_base_language & (features.tokens.cases <= LetterCase.CAPITAL.value)
         eligible_indices = np.flatnonzero(is_eligible)
         set_indices, intended_ids, costs = index.get_confusion_sets(features.base_ids[eligible_indices])
@@ -52,7 +56,9 @@ class RealWordChecker(NoisyChannelChecker):
         # Only the next word's onset decides between the two articles.
         rows = np.flatnonzero(is_wrong_article | (class_ratios > _MIN_CLASS_RATIO) & ~swaps_article)
 
-        indices, intended_ids, costs = edits.token_indices[rows], intended_ids[rows], costs[rows]
+        indices = edits.token_indices[rows]
+        intended_ids = intended_ids[rows]
+        costs = costs[rows]
         observed_ids = features.base_ids[indices]
         has_same_key = index.phonetic_hashes[observed_ids] == index.phonetic_hashes[intended_ids]
         candidate_features = {
@@ -77,7 +83,8 @@ class RealWordChecker(NoisyChannelChecker):
 
 def _find_wrong_articles(features: TokenFeatures) -> Bools:
     """Return whether each token is an indefinite article that disagrees with the onset of the next word."""
-    base, tokens = features.base, features.tokens
+    base = features.base
+    tokens = features.tokens
     is_consonant_form, is_vowel_form = map(features.match_word, base.language.indefinite_articles)
     # Capitalized, or before a function word, "a" is a label or a typo for another word.
     is_function_word = base.log_frequencies.take(features.base_ids) > FUNCTION_WORD_LOG_FREQUENCY

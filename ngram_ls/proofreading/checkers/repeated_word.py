@@ -17,7 +17,8 @@ REPEATED_WORD = ErrorType("repeated-word", "“{first}” is written twice.", pr
 _LOG_ODDS = 6.0
 _MIN_WORKSPACE_PROBABILITY = 0.02
 _MIN_CLAUSE_END_PROBABILITY = 0.06
-_MIN_LONG_LENGTH, _MIN_ATTESTED_COUNT = 8, 500
+_MIN_LONG_LENGTH = 8
+_MIN_ATTESTED_COUNT = 500
 
 
 class RepeatedWordChecker(PassageChecker):
@@ -57,7 +58,8 @@ def _is_never_repeated(features: TokenFeatures, index: int) -> bool:
 
 def _is_intentional(features: TokenFeatures, index: int) -> bool:
     """Return whether the token at `index` is a repeatable word, a letter, a name or a repetition in the workspace."""
-    tokens, word = features.tokens, features.tokens.get_word(index)
+    tokens = features.tokens
+    word = features.tokens.get_word(index)
     is_letter = len(word) == 1 and (word not in "ai" or tokens.get_form(index + 1) == "A")
     # A name repeats a content word ("Bora Bora"), or starts after markup (the *The Times* archive).
     follows_markup = tokens.starts[index + 1] - tokens.ends[index] > 1 and word != "i"
@@ -70,11 +72,15 @@ def _is_intentional(features: TokenFeatures, index: int) -> bool:
 
 def _ends_constituent(features: TokenFeatures, index: int) -> bool:
     """Return whether the token at `index` ends a subject clause or a phrasal verb, so that its copy starts the next."""
-    tokens, language, model = features.tokens, features.base.language, features.base.model
+    tokens = features.tokens
+    language = features.base.language
+    model = features.base.model
     if tokens.get_word(index) in language.particles:
         trigrams = (
             np.append(features.base_ids[index - 1 : index + 1], id) for id in model.vocabulary.get_ids([".", ","])
         )
         return bool(sum(model.score_tokens(ids).probability[-1] for ids in trigrams) > _MIN_CLAUSE_END_PROBABILITY)
     boundary = int(features.sentence_indices.searchsorted(features.sentence_indices[index]))
-    return language.ends_subject_clause([tokens.get_word(each) for each in range(boundary + 1, index + 1)])
+    return language.ends_subject_clause(
+        [tokens.get_word(token_index) for token_index in range(boundary + 1, index + 1)]
+    )

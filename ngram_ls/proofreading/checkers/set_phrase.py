@@ -28,7 +28,8 @@ class SetPhraseChecker(PassageChecker):
     ) -> list[list[Detection]]:
         detections = []
         for start, phrase in load_set_phrases().find_matches(features.tokens):
-            index, count = start + phrase.wrong_positions.start, len(phrase.wrong_positions)
+            index = start + phrase.wrong_positions.start
+            count = len(phrase.wrong_positions)
             if languages.is_base_language[index] and not features.is_probable_proper_noun[index]:
                 edits = (TokenEdit(index, count, phrase.right_words),)
                 error_type = SET_PHRASE if phrase.right_words else _REDUNDANT_WORD

@@ -29,7 +29,8 @@ class StrictChecker(DocumentChecker):
     def find_detections(self, flags: Bools, document: CheckedDocument) -> Iterator[Detection]:
         if not document.options.strict:
             return
-        base, tokens = document.model.base, document.tokens
+        base = document.model.base
+        tokens = document.tokens
         indices = np.flatnonzero(flags).tolist()
         words = [base.language.strip_possessive(tokens.get_word(index)) for index in indices]
         for index, word, is_correct in zip(indices, words, base.dictionary.contains_words(words), strict=True):

@@ -62,7 +62,8 @@ def _find_phrases(document: CheckedDocument, terms: TermTable) -> Iterator[tuple
 
     All numbers are one token, as are all identifiers, so the caller must compare the text.
     """
-    tokens, word_ids = document.tokens, document.table.word_ids
+    tokens = document.tokens
+    word_ids = document.table.word_ids
     patterns = [pattern for pattern in _tokenize_terms(terms) if all(word in word_ids for word in pattern)]
     first_indices = _find_words(document, [pattern[0] for pattern in patterns])
     for pattern in patterns:
@@ -70,7 +71,8 @@ def _find_phrases(document: CheckedDocument, terms: TermTable) -> Iterator[tuple
         for distance, word in enumerate(pattern):
             indices = indices[tokens.words.take(indices + distance, mode="clip") == word_ids[word]]
         for index in indices.tolist():
-            start, end = tokens.starts.item(index), tokens.ends.item(index + len(pattern) - 1)
+            start = tokens.starts.item(index)
+            end = tokens.ends.item(index + len(pattern) - 1)
             yield index, len(pattern), get_visible_text(document.source_document, start, end)
 
 
@@ -100,7 +102,8 @@ def _is_inside_replacement(document: CheckedDocument, start: int, text: str, rep
 
 
 def _find_wrong_capitals(is_exempt: Bools, document: CheckedDocument) -> Iterator[Detection]:
-    base, forms_by_word = document.model.base, _index_capitalized_words(document.options.user_words)
+    base = document.model.base
+    forms_by_word = _index_capitalized_words(document.options.user_words)
     indices = _find_words(document, list(document.table.word_ids.keys() & forms_by_word.keys()))
     for index in indices[~is_exempt[indices]].tolist():
         stem, ending = _split_possessive(document.tokens.get_form(index))

@@ -32,7 +32,8 @@ class CorpusCounts:
     """The counts of the corpus tokens in `token_range`."""
 
     def __init__(self, model: AdaptedModel, token_range: slice) -> None:
-        corpus, vocabulary = model.corpus, model.corpus.model.vocabulary
+        corpus = model.corpus
+        vocabulary = model.corpus.model.vocabulary
         form_ids = corpus.form_ids[token_range]
         word_ids = corpus.word_of_form.take(form_ids)
         used_ids, counts = np.unique(form_ids, return_counts=True)
@@ -47,7 +48,8 @@ class CorpusVariants:
     """The counts of one corpus snapshot, kept between checks."""
 
     def __init__(self, model: AdaptedModel) -> None:
-        self._model, self.total_counts = model, CorpusCounts(model, slice(None))
+        self._model = model
+        self.total_counts = CorpusCounts(model, slice(None))
         self._last_document: tuple[str | None, CorpusCounts] | None = None
         self._forms_by_word: dict[str, list[tuple[int, str]]] = {}
 
@@ -72,10 +74,14 @@ class VariantCounts:
     """The counts of `corpus`, with the saved version of `document` replaced by its current text."""
 
     def __init__(self, corpus: CorpusVariants, document: CheckedDocument) -> None:
-        model, table = document.model, document.table
-        self._corpus, self._table, self._total = corpus, table, corpus.total_counts
+        model = document.model
+        table = document.table
+        self._corpus = corpus
+        self._table = table
+        self._total = corpus.total_counts
         self._saved = corpus.get_document_counts(document.source_document.name)
-        word_of_form, hyphen_id = table.word_of_form.values, table.word_ids.get("-", -1)
+        word_of_form = table.word_of_form.values
+        hyphen_id = table.word_ids.get("-", -1)
         self.document_form_counts = np.bincount(document.tokens.forms, minlength=len(table.forms))
         self.document_compounds = count_compounds(document.tokens.words, hyphen_id, table.words.__getitem__)
         self.categories = model.base.dialects.get_categories(model.get_ids(table))

@@ -11,7 +11,7 @@ from ngram_ls.spelling.lexicon import WordFlag
 from ngram_ls.text.symbol_table import LetterCase
 
 WORD_BOUNDARY = ErrorType(
-    "spelling", "“{text}” looks like “{fix}” with a space astray.", -0.5, error_rate_weight=1.0, priority=30
+    "spelling", "“{text}” looks like “{fix}” with a misplaced space.", -0.5, error_rate_weight=1.0, priority=30
 )
 
 
@@ -21,7 +21,8 @@ class WordBoundaryChecker(NoisyChannelChecker):
     def generate_candidates(
         self, features: TokenFeatures, scorer: EditScorer, is_base_language: Bools
     ) -> list[CandidateBatch]:
-        tokens, words = features.tokens, features.tokens.table.words
+        tokens = features.tokens
+        words = features.tokens.table.words
         is_eligible = features.is_word & is_base_language & ~features.is_in_compound
         is_eligible &= tokens.cases <= LetterCase.CAPITAL.value
         is_unseen_trigram = features.scores.interpolated.matched_order < 3

@@ -41,7 +41,8 @@ class _CodeActionParams(DocumentParams):
 
 
 def _get_code_actions(session: Session, params: _CodeActionParams) -> list[_Action]:
-    buffer, context = session.get_buffer(params.text_document.uri), params.context
+    buffer = session.get_buffer(params.text_document.uri)
+    context = params.context
     start, end = buffer.get_span(params.range)
     if buffer.is_too_large:
         return []
@@ -57,7 +58,8 @@ def _get_code_actions(session: Session, params: _CodeActionParams) -> list[_Acti
     is_invoked = context.trigger_kind == CodeActionTriggerKind.Invoked
     findings = buffer.get_findings(start, end, include_deferred=is_invoked)[:_MAX_MENU_FINDINGS]
     findings.sort(key=lambda finding: (finding.start, finding.end) != (start, end))
-    fixes, command_actions = [], []
+    fixes = []
+    command_actions = []
     for finding in findings:
         common_fields = {"kind": _QUICK_FIX, **_get_diagnostics_field(buffer, finding, context)}
         fixes += [{**common_fields, **fix} for fix in _get_fix_actions(buffer, finding, is_versioned)]
@@ -100,7 +102,8 @@ def _get_unknown_word_actions(buffer: Buffer, word: str, findings: list[Finding]
 
 
 def _get_word_list_actions(buffer: Buffer, word: str) -> Iterator[_Action]:
-    uri, word = buffer.uri, choose_entry_form(word, buffer.lines.text.text)
+    uri = buffer.uri
+    word = choose_entry_form(word, buffer.lines.text.text)
     if buffer.workspace.engine.root:
         yield _build_command_action(f"Add “{word}” to the workspace's word list", commands.ADD_WORD, uri=uri, word=word)
     yield _build_command_action(

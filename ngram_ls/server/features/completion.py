@@ -49,8 +49,10 @@ class _NeuralModelParams(Params):
 
 def _get_completions(session: Session, params: _CompletionParams) -> dict[str, Any]:
     buffer = session.get_buffer(params.text_document.uri)
-    offset, source = buffer.get_offset(params.position), buffer.lines.text
-    context, client_name = params.context or _CompletionContext(), session.client.name
+    offset = buffer.get_offset(params.position)
+    source = buffer.lines.text
+    context = params.context or _CompletionContext()
+    client_name = session.client.name
     is_invoked = context.trigger_kind == CompletionTriggerKind.Invoked
     suggestions = []
     # A list that opens automatically outside a word, as after a bullet "-", would capture Enter and Tab.

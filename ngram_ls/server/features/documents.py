@@ -77,7 +77,8 @@ def _save_document(session: Session, params: DocumentParams) -> None:
     uri = params.text_document.uri
     is_automatic = False
     if buffer := session.buffers.get(uri):
-        is_automatic, buffer.is_autosaving = buffer.is_autosaving, False
+        is_automatic = buffer.is_autosaving
+        buffer.is_autosaving = False
         if not is_automatic:
             _end_typing(session, params)
     for workspace in session.workspaces.find_containing(uri_to_path(uri)) or [session.get_workspace(uri)]:

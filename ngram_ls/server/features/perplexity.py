@@ -22,7 +22,8 @@ async def _get_perplexity(session: Session, params: _RangeParams) -> Raw:
 
 async def _get_surprisal(session: Session, params: _RangeParams) -> dict[str, Any]:
     buffer = session.get_buffer(params.text_document.uri)
-    version, span = buffer.version, buffer.get_span(params.range)
+    version = buffer.version
+    span = buffer.get_span(params.range)
     return {
         "version": version,
         "spans": await session.checker.send_request(jobs.GetHeatMap(*session.take_update(buffer), span), Raw),

@@ -12,7 +12,8 @@ from ngram_ls.text.document import Document
 
 _SLICE_SECONDS = 0.05
 """A job starts no passage after this time, so that an edit's check does not queue for long."""
-_SLOW_PARSE_CHARACTERS, _SLOW_SOURCE_CODE_PARSE_CHARACTERS = 200_000, 10_000
+_SLOW_PARSE_CHARACTERS = 200_000
+_SLOW_SOURCE_CODE_PARSE_CHARACTERS = 10_000
 """Above these lengths, a full parse would delay diagnostics noticeably."""
 _SLOW_RECHECK_CHARACTERS = 30_000
 """Above this length, a check with a new model costs more than twice the check of an edit."""
@@ -22,12 +23,15 @@ class BufferCopy:
     """`engine`, in the methods, is the workspace's, with the latest model."""
 
     def __init__(self, job: jobs.BufferJob) -> None:
-        self.root, self.lines = job.config.root, PositionIndex(job.update.text, job.update.encoding)
-        self._path, self._language = job.update.path, job.update.language
+        self.root = job.config.root
+        self.lines = PositionIndex(job.update.text, job.update.encoding)
+        self._path = job.update.path
+        self._language = job.update.language
         self._document: Document | None = None
         self._is_fully_parsed = True
         self._checked_mask: str | None = None
-        self._history, self._ratio_store = ReviewHistory(), RatioStore()
+        self._history = ReviewHistory()
+        self._ratio_store = RatioStore()
         self._problems: list[str] = []
         """Every result repeats them, since the server discards one that an edit has made stale."""
         self._pinned_engine: Engine | None = None
@@ -36,16 +40,20 @@ class BufferCopy:
     def apply_edit(self, start: int, end: int, text: str) -> None:
         self.lines.replace_span(start, end, text)
         # If `apply_edit` raises, the next job parses the text again instead of using a stale document.
-        document, self._document, self._is_fully_parsed = self._document, None, False
+        document = self._document
+        self._document = None
+        self._is_fully_parsed = False
         self._document = document and document.apply_edit(start, end, text, self.lines.text)
 
     def get_document(self, engine: Engine, *, is_urgent: bool = False) -> Document:
         """Return the document, fully parsed unless that is slow and the job `is_urgent`."""
         if self._document is None:
-            self._document, self._is_fully_parsed = engine.open(self.lines.text.text, self._path, self._language), True
+            self._document = engine.open(self.lines.text.text, self._path, self._language)
+            self._is_fully_parsed = True
         limit = _SLOW_SOURCE_CODE_PARSE_CHARACTERS if self._document.format.is_source_code else _SLOW_PARSE_CHARACTERS
         if not self._is_fully_parsed and not (is_urgent and len(self.lines.text) > limit):
-            self._document, self._is_fully_parsed = self._document.reparse_document(), True
+            self._document = self._document.reparse_document()
+            self._is_fully_parsed = True
         self._document = engine.apply_format_settings(self._document)
         return self._document
 
@@ -63,13 +71,16 @@ class BufferCopy:
         """Repeat a slice of the analysis with the latest model. Return whether that model has taken over."""
         is_analyzed = self._analyze_slice(engine, 0, CheckStage.FAST) > CheckStage.FAST
         document = self.get_document(engine, is_urgent=True)
-        if has_caught_up := is_analyzed and engine.prepare_fluency_references(document, _SLICE_SECONDS):
+        if is_complete := is_analyzed and engine.prepare_fluency_references(document, _SLICE_SECONDS):
             self._pin_model(engine)
-        return has_caught_up
+        return is_complete
 
     def check_document(self, engine: Engine, job: jobs.Check) -> jobs.CheckResult:
-        checking_engine, document = self.get_checking_engine(engine), self.get_document(engine, is_urgent=True)
-        self._checked_mask, known_problems, settings = document.mask, checking_engine.problems, engine.settings
+        checking_engine = self.get_checking_engine(engine)
+        document = self.get_document(engine, is_urgent=True)
+        self._checked_mask = document.mask
+        known_problems = checking_engine.problems
+        settings = engine.settings
         self._ratio_store.start_check(job.cursor, job.new_ratios or [])
         get_ratio = None if job.new_ratios is None else self._ratio_store.get_ratio
         findings = checking_engine.check_incrementally(document, self._history, get_ratio) if settings.check else []

@@ -35,7 +35,8 @@ class _Checker:
         return None
 
     def _run_buffer_job(self, job: jobs.CheckerBufferJob) -> object:
-        copy, engine = self._update_copy(job), self._get_engine(job.config)
+        copy = self._update_copy(job)
+        engine = self._get_engine(job.config)
         match job:
             case jobs.Analyze():
                 return copy.analyze_passages(engine, job.cursor, job.stage)

@@ -44,7 +44,9 @@ def _find_deferred_findings(findings: list[Finding], document: Document, cursor:
     index = tokens.find_first_token(word_end) - 1
     if index <= 0 or tokens.ends[index] < word_end or tokens.types[index] != TokenType.WORD:
         return []
-    start, end, previous_end = int(tokens.starts[index]), int(tokens.ends[index]), int(tokens.ends[index - 1])
+    start = int(tokens.starts[index])
+    end = int(tokens.ends[index])
+    previous_end = int(tokens.ends[index - 1])
     return [
         finding
         for finding in findings

@@ -118,7 +118,7 @@ CheckerBufferJob = (
     Analyze | UpdateModel | Check | GetStatus | Reparse | GetPerplexity | GetHeatMap | GetHover | AcceptFinding
 )
 CheckerJob = CheckerBufferJob | AddWord | BlockWord | GetWordList | WarmUp | Close
-LearnerJob = Scan | Train
+TrainerJob = Scan | Train
 
 
 class CheckResult(Struct):

@@ -35,7 +35,8 @@ class _Process:
         # -P keeps the working directory, which is the user's workspace, off the import path.
         self.popen = Popen([sys.executable, "-P", "-m", module], stdin=PIPE, stdout=PIPE)
         self.write_queue = SimpleQueue[bytes]()
-        self._loop, self._on_line = asyncio.get_running_loop(), on_line
+        self._loop = asyncio.get_running_loop()
+        self._on_line = on_line
         for target in self._write_jobs, self._read_replies:
             Thread(target=target, daemon=True).start()
 

@@ -19,7 +19,8 @@ class RatioStore:
         if len(self._ratios) > _MAX_STORED_RATIOS:
             self._ratios.clear()
         self._ratios.update(new_ratios)
-        self._cursor, self._pending_distances = cursor, {}
+        self._cursor = cursor
+        self._pending_distances = {}
 
     def get_ratio(self, pair: TextPair, offset: int) -> float | None:
         """A `RatioLookup` that records the missing pairs near the cursor."""

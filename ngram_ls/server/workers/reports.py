@@ -32,7 +32,8 @@ def build_perplexity(engine: Engine, document: Document, span: Span | None) -> d
 def build_heat_map(engine: Engine, document: Document, lines: PositionIndex, span: Span) -> list[dict[str, Any]]:
     surprisal = engine.surprisal(document).select_span(*span)
     levels = get_heat_levels(surprisal)
-    indices, tokens = np.flatnonzero(levels), surprisal.tokens
+    indices = np.flatnonzero(levels)
+    tokens = surprisal.tokens
     ranges = lines.get_ranges(list(zip(tokens.starts[indices].tolist(), tokens.ends[indices].tolist(), strict=True)))
     return [
         {"range": range, "bits": bits, "level": level}

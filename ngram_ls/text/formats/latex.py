@@ -100,7 +100,8 @@ def _compile_definition_pattern() -> re.Pattern[str]:
 
 class _Scanner:
     def __init__(self, text: str, options: LatexOptions) -> None:
-        self._text, self._options = text, options
+        self._text = text
+        self._options = options
         self._closing_codes: list[str] = []  # The mask code for the closing brace of each open group.
 
     def build_raw_mask(self) -> str:
@@ -191,7 +192,8 @@ class _Scanner:
         return mask_code, end
 
     def _scan_environment(self, delimiter: re.Match[str]) -> tuple[str, int]:
-        name, end = delimiter[2], delimiter.end()
+        name = delimiter[2]
+        end = delimiter.end()
         is_maths = names.MATHS_ENVIRONMENT.match(name)
         if delimiter[1] == "end":
             return RAW_BREAK, end

@@ -52,7 +52,8 @@ def _mask_plain_body(text: str) -> str:
 
 def _mask_html_body(text: str) -> str:
     first, *rest = _BLOCKQUOTE_TAG.split(apply_rules(_HTML_RULES, text))
-    parts, depth = [first], 0
+    parts = [first]
+    depth = 0
     for tag, slash, content in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
         depth = max(0, depth + (-1 if slash else 1))
         parts += RAW_BREAK * len(tag), RAW_BREAK * len(content) if depth else content
@@ -83,7 +84,8 @@ def mask_markup(text: str) -> str:
     raw_mask = ""
     if subject := _SUBJECT.search(text, 0, mime.find_header_end(text, 0, len(text))):
         raw_mask = RAW_BREAK * subject.start(1) + mask_embedded(list(_decode_subject(subject[1])), _mask_subject)
-    parts, position = [raw_mask], len(raw_mask)
+    parts = [raw_mask]
+    position = len(raw_mask)
     for part in mime.find_text_parts(text, 0, len(text)):
         decoded = mime.decode_body(text[part.start : part.end], part.transfer_encoding, part.charset)
         mask_body = _mask_html_body if part.subtype == "html" else _mask_plain_body

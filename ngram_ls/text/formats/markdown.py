@@ -172,7 +172,8 @@ def _mask_commonmark(text: str) -> str:
             if event["End"] not in _INLINE_TAGS:
                 gap_code = RAW_BREAK
             continue
-        start, end = span["start"], span["end"]
+        start = span["start"]
+        end = span["end"]
         if "Text" in event:
             masked = text[start:end]
         elif "Start" in event:

@@ -95,7 +95,8 @@ def make_delimited_rule(delimiter: str, content_replacement: Replacement | None 
 
     The delimiters are hidden. If `content_replacement` is given, it replaces the delimiters and the content.
     """
-    escaped, content = re.escape(delimiter), rf"[^{re.escape(delimiter[0])}\n{RAW_BREAK}]"
+    escaped = re.escape(delimiter)
+    content = rf"[^{re.escape(delimiter[0])}\n{RAW_BREAK}]"
     return MaskRule(
         delimiter,
         rf"({escaped}(?<![\w{escaped}\\]{escaped}))(?!\s)((?:{content}++|{SOFT_LINE_END})++)(?<!\s)({escaped})(?![\w{escaped}])",
@@ -164,7 +165,8 @@ def _normalize_line_end_hyphens(raw_mask: str, source: str) -> str:
         return raw_mask
     characters = list(raw_mask) if (hyphens := list(_OTHER_LINE_END_HYPHEN.finditer(source))) else []
     for hyphen in hyphens:
-        start, end = max(hyphen.start(1), hyphen.start(2)) + 2, hyphen.end() + 2
+        start = max(hyphen.start(1), hyphen.start(2)) + 2
+        end = hyphen.end() + 2
         if raw_mask[start - 1].isalpha() and raw_mask[end - 1] == "\n" and raw_mask[end].islower():
             characters[start:end] = "-\n".ljust(end - start)
     return "".join(characters) or raw_mask
@@ -198,7 +200,8 @@ def mask_embedded(parts: Sequence[tuple[str, str]], mask_markup: MaskFunction) -
     # The source is already normalized, so an invisible character must be restored for it to stay hidden.
     mask = build_mask(mask_markup, "".join(decoded for _, decoded in parts).replace(HIDDEN_MARKUP, "\xad"))
     mask = mask.replace(BREAK, RAW_BREAK).replace(COMMENT, RAW_COMMENT)
-    masked_parts, position = [], 0
+    masked_parts = []
+    position = 0
     for source, decoded in parts:
         masked = mask[position : position + len(decoded)]
         last = masked[-1:] or HIDDEN_MARKUP

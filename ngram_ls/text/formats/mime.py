@@ -37,7 +37,8 @@ def find_text_parts(text: str, start: int, end: int, depth: int = 0) -> Iterator
     """Yield the inline text bodies of the entity `text[start:end]`. Of alternatives, only the first is yielded."""
     body_start = find_header_end(text, start, end)
     headers = HeaderParser().parsestr(text[start:body_start].lstrip())
-    content_type, boundary = headers.get_content_type(), headers.get_boundary()
+    content_type = headers.get_content_type()
+    boundary = headers.get_boundary()
     if headers.get_content_disposition() == "attachment" or depth > _MAX_DEPTH:
         return
     if content_type in ("text/plain", "text/html"):
@@ -66,7 +67,8 @@ def get_codec_name(charset: str) -> str:
 def decode_body(source: str, transfer_encoding: str, charset: str) -> list[tuple[str, str]]:
     """Return `source` as consecutive pairs of source and decoded text, for `mask_embedded`."""
     decoder = codecs.getincrementaldecoder(get_codec_name(charset))("replace")
-    parts, pending = [], ""
+    parts = []
+    pending = ""
     for encoded, data in _split_encoded(source, transfer_encoding):
         try:
             decoded = encoded if data is None else decoder.decode(data)
@@ -88,7 +90,8 @@ def _split_encoded(source: str, transfer_encoding: str) -> Iterator[tuple[str, b
     elif transfer_encoding == "base64":
         digits = ""
         for token in _BASE64_TOKEN.finditer(source):
-            digits, data = digits + (token["digits"] or ""), b""
+            digits = digits + (token["digits"] or "")
+            data = b""
             if len(digits) >= 4:
                 with suppress(binascii.Error):
                     data = binascii.a2b_base64(digits[:4])

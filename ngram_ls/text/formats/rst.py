@@ -57,7 +57,9 @@ def _find_non_prose_blocks(text: str) -> Iterator[tuple[int, int, str]]:
     """Yield the start, end and mask code of the explicit markup and literal blocks of `text` that are not prose."""
     position = 0
     while opener := _OPENER.search(text, position):
-        start, position, name = opener.end("indent"), opener.end(), opener["name"]
+        start = opener.end("indent")
+        position = opener.end()
+        name = opener["name"]
         body = _compile_indented_block_pattern(opener["indent"] + SPACE * len(opener["bullet"] or ""))
         mask_code = RAW_BREAK
         if opener["colons"]:

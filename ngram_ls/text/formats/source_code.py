@@ -69,7 +69,9 @@ def _find_spans(text: str, language: str) -> Iterator[tuple[int, int, _SpanType]
     lexer_input = _LONG_WHITESPACE_RULE(text) + _CLOSING_DELIMITERS
     if language in _JSX_LANGUAGES:
         lexer_input = _APOSTROPHE.sub("_", lexer_input)
-    start, end, current_type = 0, 0, _SpanType.CODE
+    start = 0
+    end = 0
+    current_type = _SpanType.CODE
     for _, token_type, value in _load_lexer(language).get_tokens_unprocessed(lexer_input):
         span_type = _classify_token(token_type)
         if token_type is String.Doc and value.startswith("/"):  # Rust's and Dart's documentation comments.
@@ -80,7 +82,8 @@ def _find_spans(text: str, language: str) -> Iterator[tuple[int, int, _SpanType]
             span_type = current_type if value.isspace() else span_type  # The line end that opens a heredoc.
         if span_type is not current_type and value:
             yield start, end, current_type
-            start, current_type = end, span_type
+            start = end
+            current_type = span_type
         end += len(value)
         if end >= len(text):
             break
@@ -134,7 +137,9 @@ def _find_comment_blocks(
     text: str, spans: list[tuple[int, int]], language: str
 ) -> Iterator[tuple[int, int, list[tuple[str, str]]]]:
     """Yield the start, end and `mask_embedded` parts of each block comment or run of line comments in `spans`."""
-    block_start, block_end, is_extensible = 0, 0, False
+    block_start = 0
+    block_end = 0
+    is_extensible = False
     parts: list[tuple[str, str]] = []
     comments = (comment for span in spans for comment in _find_comments(text, *span, language))
     for start, body_start, body_end, is_block in comments:
@@ -143,7 +148,8 @@ def _find_comment_blocks(
         else:
             if parts:
                 yield block_start, block_end, parts
-            block_start, parts = start, [(text[start:body_start], "\n")]
+            block_start = start
+            parts = [(text[start:body_start], "\n")]
             is_extensible = not is_block and not _get_line_prefix(text, start)
         body = text[body_start:body_end]
         lines = _compile_margin_pattern(text, start, body_start).split(body) if "\n" in body else [body]
@@ -159,7 +165,9 @@ def mask_markup(text: str, language: str) -> str:
     text = _LONG_LINE_RULE(text)
     if language == "objective-c" and _MATLAB_COMMENT.search(text) and not _OBJECTIVE_C_LINE.search(text):
         language = "matlab"  # Both use the extension ".m".
-    code_spans, comment_spans, previous_code = [], [], ""
+    code_spans = []
+    comment_spans = []
+    previous_code = ""
     for start, end, span_type in _find_spans(text, language):
         if span_type is _SpanType.CODE:
             code_spans.append((start, end, SOURCE_CODE))

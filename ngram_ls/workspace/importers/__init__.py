@@ -9,7 +9,9 @@ from ngram_ls.workspace.importers.vocabulary import ImportedVocabulary
 
 def read_vocabulary(path: Path) -> ImportedVocabulary:
     """Return the words and terms of the file or Vale vocabulary directory at `path`. Its name selects the format."""
-    vocabulary, name, suffix = ImportedVocabulary(path), path.name.lower(), path.suffix.lower()
+    vocabulary = ImportedVocabulary(path)
+    name = path.name.lower()
+    suffix = path.suffix.lower()
     if path.is_dir():
         vale.read_directory(path, vocabulary)
     elif name in (".vale.ini", "_vale.ini", "vale.ini"):

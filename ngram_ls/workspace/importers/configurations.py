@@ -45,7 +45,8 @@ def _load_values(path: Path) -> dict[str, Any]:
     import json5
     import yaml
 
-    text, suffix = "\n".join(line for line, _ in read_lines(path)), path.suffix.lower()
+    text = "\n".join(line for line, _ in read_lines(path))
+    suffix = path.suffix.lower()
     values = None
     try:
         if suffix == ".toml":
@@ -71,13 +72,13 @@ def _add_cspell_values(values: dict[str, Any], directory: Path, vocabulary: Impo
     for key in ("words", "userWords", "ignoreWords", "flagWords"):
         add_cspell_entries(_get_strings(values.get(key), vocabulary), vocabulary, is_forbidden=key == "flagWords")
     for key in ("overrides", "languageSettings"):
-        for section in filter(lambda each: isinstance(each, dict), _get_list(values.get(key))):
+        for section in filter(lambda entry: isinstance(entry, dict), _get_list(values.get(key))):
             _add_scoped_values(key, section, vocabulary)
     definitions = _get_list(values.get("dictionaryDefinitions"))
     enabled_names = set(_get_strings(values.get("dictionaries"), vocabulary))
     if isinstance(custom_dictionaries := values.get("customDictionaries"), dict):
         definitions += custom_dictionaries.values()
-    for definition in filter(lambda each: isinstance(each, dict), definitions):
+    for definition in filter(lambda entry: isinstance(entry, dict), definitions):
         enabled_names.discard(name := str(definition.get("name")))
         if f"!{name}" in enabled_names:
             continue

@@ -17,7 +17,8 @@ _UNESCAPED_SLASH = re.compile(r"(?<!\\)/")
 
 def read_list(path: Path, vocabulary: ImportedVocabulary) -> None:
     """Add the entries of `path` to `vocabulary`. The file's header or name selects the syntax."""
-    lines, name = read_entries(path), path.name.lower()
+    lines = read_entries(path)
+    name = path.name.lower()
     header = lines[0] if lines else ""
     if header.startswith("personal_repl-"):
         vocabulary.format_name = "Aspell replacement list"

@@ -8,7 +8,8 @@ from ngram_ls.workspace.importers.line_formats import read_entries
 from ngram_ls.workspace.importers.vocabulary import ImportedVocabulary
 
 LIST_NAMES = ("accept.txt", "reject.txt")
-_MAX_EXPANSIONS, _MAX_RANGE_SIZE = 64, 10
+_MAX_EXPANSIONS = 64
+_MAX_RANGE_SIZE = 10
 _MAX_PATTERN_LENGTH = 300
 _INI_COMMENT = re.compile(r"(?:^|\s);.*")
 _CLASS_RANGE = re.compile(r"(\w)-(\w)")
@@ -76,10 +77,13 @@ def _expand_range(match: re.Match[str]) -> str:
 
 def _parse_alternatives(pattern: str) -> tuple[list[str], str]:
     """Return the strings that `pattern` matches up to an unmatched ")", and the rest of `pattern`."""
-    finished, texts = list[str](), [""]
+    finished = list[str]()
+    texts = [""]
     while pattern and pattern[0] != ")":
         if pattern[0] == "|":
-            finished, texts, pattern = finished + texts, [""], pattern[1:]
+            finished = finished + texts
+            texts = [""]
+            pattern = pattern[1:]
             continue
         if pattern[0] == "(":
             choices, pattern = _parse_alternatives(pattern[1:])
@@ -87,7 +91,8 @@ def _parse_alternatives(pattern: str) -> tuple[list[str], str]:
                 raise ValueError(pattern)
             pattern = pattern[1:]
         elif match := _ATOM.match(pattern):
-            atom, pattern = match[0], pattern[match.end() :]
+            atom = match[0]
+            pattern = pattern[match.end() :]
             choices = (
                 list(_CLASS_RANGE.sub(_expand_range, atom[1:-1]))
                 if atom[0] == "["
@@ -96,7 +101,8 @@ def _parse_alternatives(pattern: str) -> tuple[list[str], str]:
         else:
             raise ValueError(pattern)
         if pattern.startswith("?"):
-            choices, pattern = ["", *choices], pattern[1:]
+            choices = ["", *choices]
+            pattern = pattern[1:]
         texts = [text + choice for text in texts for choice in choices]
         if len(finished) + len(texts) > _MAX_EXPANSIONS:
             raise ValueError(pattern)

@@ -8,7 +8,8 @@ from ngram_ls.workspace.git import find_work_tree
 from ngram_ls.workspace.paths import find_workspace_root, resolve_path
 from ngram_ls.workspace.word_lists import normalize_entry
 
-_MAX_ENTRY_LENGTH, _MAX_ENTRY_WORD_COUNT = 100, 6
+_MAX_ENTRY_LENGTH = 100
+_MAX_ENTRY_WORD_COUNT = 6
 _PLAIN_ENTRY = re.compile(r"[^#<>=|\\{}\[\]()*?^$\"`:;,!/\x00-\x1f]+(?:#|/[^\W\d]+)?")
 
 

@@ -160,7 +160,8 @@ FUNCTION = (
 
 
 def test_typing_equals_a_full_parse():
-    rng, document = random.Random(0), Document.parse(FUNCTION * 8, FORMATS["python"])
+    rng = random.Random(0)
+    document = Document.parse(FUNCTION * 8, FORMATS["python"])
     for _ in range(60):
         offset = document.source.index("\n", rng.randrange(len(document.source)))
         document = document.apply_edit(offset, offset, rng.choice([" word", "\n", "  # new"]))

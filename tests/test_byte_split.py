@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ngram_ls import fields as fields_module
-from ngram_ls.fields import ByteFields, FieldInterner
+from ngram_ls.byte_split import ByteFields, FieldInterner
 from ngram_ls.lm.perfect_hash import PerfectHash, WordIndex
 
 
@@ -16,7 +16,8 @@ def make_random_bytes(rng, count):
 @pytest.mark.parametrize("count", [0, 1, 20_000])
 def test_fields_match_bytes_split_and_hashes_do_not_collide(count):
     data = make_random_bytes(random.Random(count), count)
-    fields, expected = ByteFields.from_bytes(data), data.split()
+    fields = ByteFields.from_bytes(data)
+    expected = data.split()
     assert fields.decode_fields() == expected
     assert np.diff(fields.find_line_ends(), prepend=0).tolist() == [
         len(line.split()) for line in data.split(b"\n")[:-1]
@@ -28,10 +29,12 @@ def test_fields_match_bytes_split_and_hashes_do_not_collide(count):
 def test_interning_is_correct_with_cache_collisions(monkeypatch):
     monkeypatch.setattr(fields_module, "_MIN_FIELDS_TO_HASH", 100)
     monkeypatch.setattr(fields_module, "_CACHE_BITS", 4)
-    rng, interner = random.Random(0), FieldInterner()
+    rng = random.Random(0)
+    interner = FieldInterner()
     for count in (3000, 20, 3000, 3000):
         data = make_random_bytes(rng, count)
-        ids, texts = interner.intern_fields(ByteFields.from_bytes(data)), interner.get_fields_from(0)
+        ids = interner.intern_fields(ByteFields.from_bytes(data))
+        texts = interner.get_fields_from(0)
         assert [texts[field_id].encode() for field_id in ids] == data.split()
     assert len(set(texts)) == len(interner)
 
@@ -48,5 +51,6 @@ def test_perfect_hash_finds_exactly_its_keys(count):
 def test_word_index_matches_a_dict():
     rng = random.Random(0)
     ids = {word: field_id for field_id, word in enumerate(make_random_bytes(rng, 5000).split())}
-    index, queries = WordIndex(list(ids), np.array(list(ids.values())), -1), make_random_bytes(rng, 5000)
+    index = WordIndex(list(ids), np.array(list(ids.values())), -1)
+    queries = make_random_bytes(rng, 5000)
     assert index.get_ids(ByteFields.from_bytes(queries)).tolist() == [ids.get(word, -1) for word in queries.split()]

@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from ngram_ls.grammar.edits import FLUENCY_FEATURE_NAMES, NO_WORD
+from ngram_ls.grammar.edits import LIKELIHOOD_FEATURE_NAMES, NO_WORD
 from ngram_ls.grammar.model import load_grammar_model
 from ngram_ls.text.symbol_table import LetterCase
 from ngram_ls.text.tokens import tokenize_mask
@@ -44,11 +44,13 @@ def sum_regions(scores, index, length):
 
 @pytest.mark.parametrize("sentence", SENTENCES)
 def test_features_match_a_run_on_each_edited_sentence(sentence):
-    words, rescored_count = sentence.split(), 0
+    words = sentence.split()
+    rescored_count = 0
     for edit in find_edits(sentence):
-        features = dict(zip(FLUENCY_FEATURE_NAMES, edit["fluency_features"].tolist(), strict=True))
-        index, length = int(edit["token_index"]), int(edit["removed_count"])
-        inserted = [load_grammar_model().tables.get_word(each) for each in edit["word_ids"] if each != NO_WORD]
+        features = dict(zip(LIKELIHOOD_FEATURE_NAMES, edit["likelihood_features"].tolist(), strict=True))
+        index = int(edit["token_index"])
+        length = int(edit["removed_count"])
+        inserted = [load_grammar_model().tables.get_word(word_id) for word_id in edit["word_ids"] if word_id != NO_WORD]
         original = sum_regions(compute_pmis(words), index, length)
         assert [features[f"{name}_pmi"] for name in ("previous", "span", "next")] == pytest.approx(
             original[1:4], abs=0.05
@@ -66,5 +68,5 @@ def test_features_match_a_run_on_each_edited_sentence(sentence):
 def test_random_text_has_finite_features_and_a_bounded_second_pass():
     edits = find_edits(" ".join(random.Random(0).choices(" ".join(SENTENCES).split(), k=100)))
     assert len(edits) > 50
-    assert np.isfinite(edits["fluency_features"]).all()
-    assert edits["fluency_features"][:, FLUENCY_FEATURE_NAMES.index("is_rescored")].sum() == 3
+    assert np.isfinite(edits["likelihood_features"]).all()
+    assert edits["likelihood_features"][:, LIKELIHOOD_FEATURE_NAMES.index("is_rescored")].sum() == 3

@@ -69,11 +69,9 @@ class ByteFields:
     def compute_hashes(self) -> Array:
         """Return a 64-bit hash of each field. The values differ between processes."""
         lengths = self.ends - self.starts
-        hashes, long_indices, hashed_length = (
-            self._hash_windows(lengths),
-            np.flatnonzero(lengths > _WINDOW_SIZE),
-            _WINDOW_SIZE,
-        )
+        hashes = self._hash_windows(lengths)
+        long_indices = np.flatnonzero(lengths > _WINDOW_SIZE)
+        hashed_length = _WINDOW_SIZE
         while len(long_indices):
             remainders = ByteFields(self.data, self.starts[long_indices] + hashed_length, self.ends[long_indices])
             hashes[long_indices] = hashes[long_indices].byteswap() * HASH_MULTIPLIER + remainders._hash_windows(
@@ -116,11 +114,14 @@ class FieldInterner:
             return self._look_up_ids(fields.data.split())
         if self._cache is None:
             self._cache = np.zeros((1 << _CACHE_BITS, 2), np.int64)
-        cache, hashes = self._cache, fields.compute_hashes()
-        slots, hashes = (hashes >> np.uint64(64 - _CACHE_BITS)).view(np.int64), hashes.view(np.int64)
+        cache = self._cache
+        hashes = fields.compute_hashes()
+        slots = (hashes >> np.uint64(64 - _CACHE_BITS)).view(np.int64)
+        hashes = hashes.view(np.int64)
         cached_hashes, ids = cache.take(slots, axis=0).T
         misses = np.flatnonzero(cached_hashes != hashes)
-        slots, hashes = slots.take(misses), hashes.take(misses)
+        slots = slots.take(misses)
+        hashes = hashes.take(misses)
         # Of the misses that share a slot and a hash, only one is looked up.
         cache[slots, 1] = misses
         slot_owners = cache[slots, 1]

@@ -9,9 +9,10 @@ from ngram_ls.server.workers import jobs
 from ngram_ls.server.workers.job_loop import JobLoop
 
 
-def _run_job(job_loop: JobLoop, job: jobs.LearnerJob) -> object:
+def _run_job(job_loop: JobLoop, job: jobs.TrainerJob) -> object:
     """Return the result of `job` and its CPU time in seconds, from which the server computes a cooldown."""
-    start_time, engine = time.process_time(), Engine(job.config.root, settings=job.config.settings)
+    start_time = time.process_time()
+    engine = Engine(job.config.root, settings=job.config.settings)
     engine.record_editor_excludes(job.config.editor_name)
     if isinstance(job, jobs.Scan):
         return engine.is_stale(), time.process_time() - start_time
@@ -31,4 +32,4 @@ def _run_job(job_loop: JobLoop, job: jobs.LearnerJob) -> object:
 
 if __name__ == "__main__":
     _job_loop = JobLoop()
-    _job_loop.serve_jobs(jobs.LearnerJob, partial(_run_job, _job_loop))
+    _job_loop.serve_jobs(jobs.TrainerJob, partial(_run_job, _job_loop))

@@ -15,10 +15,14 @@ from ngram_ls.spelling.specialist_words import is_specialist_word
 
 VARIANT_COUNT_RATIO = 4
 MAX_SINGLE_EDIT_COST = 7.5
-_PROPER_NOUN_LOG_ODDS, _MIN_HABITUAL_LOG_ODDS = 5.0, 5.0
-_MAX_SIMPLE_ERROR_COST, _MAX_NON_PHONETIC_COST = 3.5, 5.0
-_MIN_NAME_LENGTH, _MIN_NAME_LOG_FREQUENCY = 7, -12.0
-_MIN_INNER_LOG_ODDS, _MAX_INNER_COST = 10.0, 6.5
+_PROPER_NOUN_LOG_ODDS = 5.0
+_MIN_HABITUAL_LOG_ODDS = 5.0
+_MAX_SIMPLE_ERROR_COST = 3.5
+_MAX_NON_PHONETIC_COST = 5.0
+_MIN_NAME_LENGTH = 7
+_MIN_NAME_LOG_FREQUENCY = -12.0
+_MIN_INNER_LOG_ODDS = 10.0
+_MAX_INNER_COST = 6.5
 _MIN_INNER_LOG_FREQUENCIES = {False: -13.0, True: -11.0}
 """By whether the word is a proper noun."""
 _MIN_DELIBERATE_COUNT = 4
@@ -53,7 +57,9 @@ def is_likely_typo(dictionary: LexiconDictionary, word: str, count: int, is_prop
 @lru_cache(1 << 12)
 def is_habitual_misspelling(dictionary: LexiconDictionary, word: str, is_proper_noun: bool) -> bool:
     """Return whether `word` is so likely an error for a common word that no number of uses makes it a new word."""
-    lexicon, language, get_id = dictionary.lexicon, dictionary.language, dictionary.vocabulary.get_id
+    lexicon = dictionary.lexicon
+    language = dictionary.language
+    get_id = dictionary.vocabulary.get_id
     is_in_any_dictionary = lexicon.flags.item(get_id(word)) & (WordFlag.IN_DICTIONARY | WordFlag.IN_EXTENDED_DICTIONARY)
     if is_in_any_dictionary or (is_proper_noun and len(word) < _MIN_NAME_LENGTH):
         return False
@@ -64,7 +70,8 @@ def is_habitual_misspelling(dictionary: LexiconDictionary, word: str, is_proper_
     is_well_formed = any(lexicon.flags.item(id) & WordFlag.IN_DICTIONARY for id in root_ids)
 
     def is_common_error(candidate: SpellingCandidate) -> bool:
-        cost, log_frequency = get_channel_cost(candidate.edit_operations), dictionary.get_log_frequency(candidate.word)
+        cost = get_channel_cost(candidate.edit_operations)
+        log_frequency = dictionary.get_log_frequency(candidate.word)
         is_phonetic = not {"phonetic", "same_phonetic_key"}.isdisjoint(candidate.edit_operations)
         is_distinct = is_well_formed or word[0] != candidate.word[0]
         if (is_distinct and cost > _MAX_SIMPLE_ERROR_COST) or (not is_phonetic and cost > _MAX_NON_PHONETIC_COST):
@@ -81,7 +88,8 @@ def is_habitual_misspelling(dictionary: LexiconDictionary, word: str, is_proper_
 
     def is_inner_error(candidate: SpellingCandidate) -> bool:
         """Jargon differs from a common word at its start or end, so a long word that differs inside is an error."""
-        other, is_name = candidate.word, bool(lexicon.forms[get_id(candidate.word)])
+        other = candidate.word
+        is_name = bool(lexicon.forms[get_id(candidate.word)])
         return (
             len(word) >= _MIN_NAME_LENGTH
             and (word[:2], word[-2:]) == (other[:2], other[-2:])
@@ -94,9 +102,11 @@ def is_habitual_misspelling(dictionary: LexiconDictionary, word: str, is_proper_
 
     alternatives = language.list_alternative_derivations(word)
     candidates = [
-        each
-        for each in dictionary.suggest_corrections(word)
-        if is_common_error(each) or is_inner_error(each) or (each.word in alternatives and not is_proper_noun)
+        correction
+        for correction in dictionary.suggest_corrections(word)
+        if is_common_error(correction)
+        or is_inner_error(correction)
+        or (correction.word in alternatives and not is_proper_noun)
     ]
     threshold = _MIN_HABITUAL_LOG_ODDS + _PROPER_NOUN_LOG_ODDS * is_proper_noun
     return _compute_log_odds(dictionary, word, candidates) > threshold and not is_specialist_word(dictionary, word)

@@ -15,10 +15,12 @@ from ngram_ls.grammar.encoding import BOUNDARY_ID, mark_unknown_words, normalize
 from ngram_ls.grammar.tables import GrammarTables
 from ngram_ls.text.symbol_table import LetterCase
 
-_MIN_RESCORED_LOG_ODDS, _MIN_RESCORED_MISSING_LOG_ODDS = -1.0, -2.0
+_MIN_RESCORED_LOG_ODDS = -1.0
+_MIN_RESCORED_MISSING_LOG_ODDS = -2.0
 _MAX_RESCORED_EDITS = 3
 """For each sentence. It bounds the cost of text in which everything looks wrong."""
-_NEAR_RADIUS, _MAX_EDGE_DISTANCE = 4, 6
+_NEAR_RADIUS = 4
+_MAX_EDGE_DISTANCE = 6
 _GAP_LOG_RATE = -1.5
 _SCORE_RESOLUTION = 2.0**-6
 """Sums of its multiples are exact, so that a sentence's features do not depend on its position in a batch."""
@@ -26,20 +28,25 @@ _SCORE_RESOLUTION = 2.0**-6
 SlotPredictor = Callable[[Ints, Ints], SlotPredictions]
 
 
-def extract_fluency_features(
+def extract_likelihood_features(
     tables: GrammarTables, ids: Ints, cases: Ints, predictions: SlotPredictions, edits: Array, predict: SlotPredictor
 ) -> Floats:
-    """Return a row of FLUENCY_FEATURE_NAMES for each of `edits` of `ids`, whose slots have `predictions`."""
-    boundaries, starts = np.flatnonzero(ids == BOUNDARY_ID), edits["token_index"]
-    sentence_indices, ends = boundaries.searchsorted(starts), starts + edits["removed_count"]
-    firsts, lasts = boundaries[sentence_indices - 1], boundaries[sentence_indices]
+    """Return a row of LIKELIHOOD_FEATURE_NAMES for each of `edits` of `ids`, whose slots have `predictions`."""
+    boundaries = np.flatnonzero(ids == BOUNDARY_ID)
+    starts = edits["token_index"]
+    sentence_indices = boundaries.searchsorted(starts)
+    ends = starts + edits["removed_count"]
+    firsts = boundaries[sentence_indices - 1]
+    lasts = boundaries[sentence_indices]
     error_odds = np.zeros(len(ids))
     np.maximum.at(error_odds, starts, np.logaddexp(0, edits["log_odds"]))
     is_unknown = (tables.embedding_rows.take(ids) == 0) | mark_unknown_words(ids)
-    token_scores, bounds = _score_tokens(tables, ids, predictions), np.stack((firsts, starts, ends, lasts))
+    token_scores = _score_tokens(tables, ids, predictions)
+    bounds = np.stack((firsts, starts, ends, lasts))
     sums = _accumulate_scores(*token_scores, error_odds, is_unknown)
     region_sums = _sum_regions(sums, *bounds)
-    near_starts, near_ends = np.maximum(starts - _NEAR_RADIUS, firsts + 1), np.minimum(ends + _NEAR_RADIUS, lasts)
+    near_starts = np.maximum(starts - _NEAR_RADIUS, firsts + 1)
+    near_ends = np.minimum(ends + _NEAR_RADIUS, lasts)
     means = [
         (sums[end] - sums[start]) / (end - start)[:, None]
         for start, end in ((near_starts, near_ends), (firsts + 1, lasts))
@@ -69,7 +76,8 @@ def extract_fluency_features(
 
 def _score_tokens(tables: GrammarTables, ids: Ints, predictions: SlotPredictions) -> list[Floats]:
     """Return each token's PMI with its slot, its log probability there, and the odds that a word is missing before."""
-    gap_rows, word_rows = predictions.slot_rows[:, 0], predictions.slot_rows[:, 1]
+    gap_rows = predictions.slot_rows[:, 0]
+    word_rows = predictions.slot_rows[:, 1]
     pmis = np.vecdot(predictions.word_vectors, predictions.contexts.take(word_rows, axis=0))
     logits = pmis + tables.log_frequencies.take(ids)
     log_probabilities = -np.logaddexp(0, predictions.log_normalizers.take(word_rows) - logits)
@@ -107,6 +115,7 @@ def _apply_edits(ids: Ints, cases: Ints, word_ids: Ints, bounds: Ints) -> tuple[
     range_starts = np.stack((firsts, len(ids) + np.arange(0, word_ids.size, 2), ends), axis=1).ravel()
     lengths = np.stack((starts - firsts, (word_ids != NO_WORD).sum(axis=1), lasts - ends), axis=1).ravel()
     indices = np.append(concatenate_ranges(range_starts, lengths), 0)
-    new_ids, offsets = np.append(ids, word_ids).take(indices), np.append(0, lengths.cumsum())
+    new_ids = np.append(ids, word_ids).take(indices)
+    offsets = np.append(0, lengths.cumsum())
     new_bounds = np.vstack((offsets[:-1].reshape(-1, 3).T, offsets[3::3]))
     return new_ids, normalize_cases(new_ids, np.append(cases, word_cases).take(indices)), new_bounds
