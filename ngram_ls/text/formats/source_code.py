@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
-from pygments.token import Comment, String, _TokenType, is_token_subtype
+from pygments.token import Comment, String, _TokenType
 
 from ngram_ls.text.formats import comment_text
 from ngram_ls.text.formats.masking import RAW_BREAK, MaskRule, mask_embedded, mask_spans
@@ -57,11 +57,12 @@ def _load_lexer(language: str) -> Lexer:
 
 @cache
 def _classify_token(token_type: _TokenType) -> _SpanType:
-    if is_token_subtype(token_type, Comment):
+    supertypes = token_type.split()
+    if Comment in supertypes:
         return _SpanType.CODE if token_type in (Comment.Preproc, Comment.PreprocFile) else _SpanType.COMMENT
-    if is_token_subtype(token_type, String.Symbol):
+    if String.Symbol in supertypes:
         return _SpanType.CODE
-    return _SpanType.STRING if is_token_subtype(token_type, String) else _SpanType.CODE
+    return _SpanType.STRING if String in supertypes else _SpanType.CODE
 
 
 def _find_spans(text: str, language: str) -> Iterator[tuple[int, int, _SpanType]]:
