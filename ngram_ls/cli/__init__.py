@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from ngram_ls.cli.common import EXIT_ERROR, configure_output_encoding, expand_globs, freeze_new_objects, print_warning
-from ngram_ls.errors import NgramError
+from ngram_ls.errors import NgramError, describe_internal_error
 
 COMMANDS = {
     "check": "find misspellings, wrong words and unlikely phrases",
@@ -69,6 +69,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print_warning("out of memory")
     except KeyboardInterrupt:
         return _EXIT_INTERRUPTED
+    except Exception as error:  # Python would exit with status 1, which means that there are findings.
+        print_warning(describe_internal_error(error))
     else:
         return exit_status
     return EXIT_ERROR

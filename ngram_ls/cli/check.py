@@ -4,13 +4,14 @@ import argparse
 import os
 import sys
 from collections import defaultdict
+from collections.abc import Callable
 from typing import get_args
 
 from ngram_ls.cli.common import EXIT_ERROR, format_count, print_warning, show_progress
 from ngram_ls.cli.finding_formats import FORMAT_NAMES, print_findings
 from ngram_ls.cli.inputs import STDIN, CheckedFile, InputDocuments, InputFile, add_path_arguments
 from ngram_ls.engine import Engine
-from ngram_ls.errors import NgramError
+from ngram_ls.errors import NgramError, describe_internal_error
 from ngram_ls.proofreading.findings import Finding
 from ngram_ls.text.line_index import LineIndex
 from ngram_ls.workspace.settings import Severity
@@ -55,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
         engine.enable_verification()
     if args.prune:
         _prune_accepted(files)
-    checked_files = _check_files(files, args.since)
+    checked_files = _check_files(files, args.since, inputs.report_error)
     has_changes = False
     if args.fix or args.diff or args.interactive:
         from ngram_ls.cli import fixing
@@ -69,13 +70,19 @@ def run(args: argparse.Namespace) -> int:
         checked_files = []
     inputs.report_new_problems()
     if args.diff:
-        return EXIT_ERROR if inputs.has_failed else _EXIT_FINDINGS * has_changes
+        return _get_exit_status(inputs.has_failed, has_changes)
     print_findings(checked_files, args.format, not inputs.has_failed)
     severities = {
         file.engine.settings.severity[finding.code] for file, findings in checked_files for finding in findings
     }
     has_findings = not severities.isdisjoint(_SEVERITIES[_SEVERITIES.index(args.fail_on) :])
-    return EXIT_ERROR if inputs.has_failed else _EXIT_FINDINGS * has_findings
+    return _get_exit_status(inputs.has_failed, has_findings)
+
+
+def _get_exit_status(has_failed: bool, has_findings: bool) -> int:
+    if has_failed:
+        return EXIT_ERROR
+    return _EXIT_FINDINGS if has_findings else 0
 
 
 def _validate_options(args: argparse.Namespace) -> None:
@@ -87,7 +94,7 @@ def _validate_options(args: argparse.Namespace) -> None:
         raise NgramError("--since needs --stdin-name for standard input")
 
 
-def _check_files(files: list[InputFile], since: str | None) -> list[CheckedFile]:
+def _check_files(files: list[InputFile], since: str | None, report_error: Callable[[str], None]) -> list[CheckedFile]:
     """Return each of `files` with its findings: with `since`, only those on lines changed since that revision."""
     changed_lines: dict[InputFile, set[int]] = {}
     if since is not None:
@@ -98,10 +105,8 @@ def _check_files(files: list[InputFile], since: str | None) -> list[CheckedFile]
         files = [file for file in files if changed_lines[file]]
     findings_by_file: dict[InputFile, list[Finding]] = {}
     for engine, group in _group_by_engine(files).items():
-        texts = [(file.text, file.path) for file in group]
-        with show_progress("Checking") as report_progress:
-            results = engine.check_texts(texts, report_progress, processes=_count_cores())
-        findings_by_file.update(zip(group, results, strict=True))
+        findings_by_file |= _check_group(engine, group, report_error)
+    files = [file for file in files if file in findings_by_file]
     for notice in dict.fromkeys(notice for engine in _group_by_engine(files) for notice in engine.notices):
         print_warning(notice)
     for file in files if changed_lines else ():
@@ -112,6 +117,25 @@ def _check_files(files: list[InputFile], since: str | None) -> list[CheckedFile]
             if not changed_lines[file].isdisjoint(lines.find_lines([finding.start, finding.end - 1]).tolist())
         ]
     return [CheckedFile(file, findings_by_file[file]) for file in files]
+
+
+def _check_group(
+    engine: Engine, files: list[InputFile], report_error: Callable[[str], None]
+) -> dict[InputFile, list[Finding]]:
+    """Return the findings of `files`. After an internal error, bisect them to report and omit only those that fail."""
+    texts = [(file.text, file.path) for file in files]
+    try:
+        with show_progress("Checking") as report_progress:
+            results = engine.check_texts(texts, report_progress, processes=_count_cores())
+    except (NgramError, OSError):
+        raise
+    except Exception as error:
+        if len(files) == 1:
+            report_error(f"{files[0].name}: caused {describe_internal_error(error)}")
+            return {}
+        middle = len(files) // 2
+        return _check_group(engine, files[:middle], report_error) | _check_group(engine, files[middle:], report_error)
+    return dict(zip(files, results, strict=True))
 
 
 def _count_cores() -> int:

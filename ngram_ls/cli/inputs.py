@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ngram_ls.cli.common import add_model_option, add_workspace_options, format_count, print_warning, show_progress
 from ngram_ls.engine import Engine
-from ngram_ls.errors import NgramError
+from ngram_ls.errors import NgramError, convert_internal_errors
 from ngram_ls.proofreading.findings import Finding
 from ngram_ls.text.document import Document
 from ngram_ls.text.files import MAX_DOCUMENT_BYTES, decode_text, read_text
@@ -90,7 +90,14 @@ class InputDocuments:
 
     def __iter__(self) -> Iterator[tuple[str, Engine, Document]]:
         """Yield the display name, the engine and the parsed document of each input."""
-        return ((file.name, file.engine, file.open_document()) for file in self.read_files())
+        for file in self.read_files():
+            try:
+                with convert_internal_errors(file.name):
+                    document = file.open_document()
+            except NgramError as error:
+                self.report_error(str(error))
+            else:
+                yield file.name, file.engine, document
 
     def read_files(self) -> Iterator[InputFile]:
         documents: dict[Path, tuple[str, Engine, bool]] = {}
@@ -103,7 +110,8 @@ class InputDocuments:
                 report_progress(index, len(documents))
                 self._skipped.pop(name, None)
                 try:
-                    text = read_stdin() if name == STDIN else read_text(Path(name))
+                    with convert_internal_errors(name):
+                        text = read_stdin() if name == STDIN else read_text(Path(name))
                     path = self._args.stdin_name if name == STDIN else name
                     if not is_named and (reason := get_text_skip_reason(name, text)):
                         self._skipped[name] = reason

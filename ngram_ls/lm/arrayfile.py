@@ -15,9 +15,9 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, TypeVar
+from zlib import crc32
 
 import numpy as np
-from zlib_ng.zlib_ng import crc32  # Six times as fast as zlib's.
 
 from ngram_ls.arrays import Array
 from ngram_ls.errors import NgramError

@@ -14,7 +14,7 @@ from ngram_ls.adaptation.corpus import Corpus
 from ngram_ls.adaptation.corpus_builder import CorpusBuilder
 from ngram_ls.adaptation.corpus_update import update_corpus
 from ngram_ls.arrays import split_by_size
-from ngram_ls.errors import NgramError
+from ngram_ls.errors import NgramError, convert_internal_errors
 from ngram_ls.text.files import read_text
 from ngram_ls.text.formats import PLAIN, detect_format
 from ngram_ls.text.formats.masking import LatexOptions
@@ -183,10 +183,11 @@ def _get_refused_token_counts(previous: Corpus | None, metadata: dict[str, Any])
 
 def _read_mask(name: str, path: Path, latex_options: LatexOptions) -> str:
     """Return the mask of the file `name` at `path`. Raise NgramError with the reason if it is rejected."""
-    text = read_text(path)
-    if reason := get_text_skip_reason(name, text):
-        raise NgramError(reason)
-    return (detect_format(path) or PLAIN).with_latex_options(latex_options).mask_source(text)
+    with convert_internal_errors(path):
+        text = read_text(path)
+        if reason := get_text_skip_reason(name, text):
+            raise NgramError(reason)
+        return (detect_format(path) or PLAIN).with_latex_options(latex_options).mask_source(text)
 
 
 def _wait_for_timestamp_change(signatures: Iterable[FileSignature]) -> None:
