@@ -23,7 +23,7 @@ def write_typo_set(sentences_path: Path, output_directory: Path) -> None:
     (output_directory / "docs").mkdir()
     labels = []
     for index, row in enumerate(sentences_path.read_text("utf-8").splitlines()):
-        (kind, sentence) = row.split("\t")
+        kind, sentence = row.split("\t")
         name = f"{index:03}.md"
         (output_directory / "docs" / name).write_text(ERROR_MARKER.sub(r"\1", sentence) + "\n", "utf-8")
         if match := ERROR_MARKER.search(sentence):
