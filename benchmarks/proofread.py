@@ -71,7 +71,7 @@ def score_diagnostics(directory: Path, diagnostics: Iterable[Diagnostic], show: 
             continue
         counts.update(false=not matches)
         if show and not matches:
-            excerpt = _format_excerpt(line, diagnostic.start, diagnostic.end)
+            excerpt = format_excerpt(line, diagnostic.start, diagnostic.end)
             print(f"false  {diagnostic.file}:{diagnostic.line + 1}: {excerpt}")
         if matches:
             index, error = max(
@@ -84,7 +84,7 @@ def score_diagnostics(directory: Path, diagnostics: Iterable[Diagnostic], show: 
                 fixed.add(index)
     for index, error in enumerate(errors):
         if show and index not in found:
-            context = _format_excerpt(lines[error["file"]][error["line"]], error["start"], error["end"])
+            context = format_excerpt(lines[error["file"]][error["line"]], error["start"], error["end"])
             print(f"missed {error['file']}:{error['line'] + 1}: {context} -> {error['right']}")
 
     thousand_words = sum(len(text.split()) for text in texts.values()) / 1000
@@ -106,7 +106,7 @@ def _split_words(line: str) -> list[str]:
     return line.replace("’", "'").split()
 
 
-def _format_excerpt(line: str, start: int, end: int) -> str:
+def format_excerpt(line: str, start: int, end: int) -> str:
     return f"{line[max(0, start - 30) : start]}[[{line[start:end]}]]{line[end : end + 30]}"
 
 
