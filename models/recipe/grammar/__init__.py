@@ -1,1 +1,1 @@
-"""The recipe of the grammar model. See docs/grammar.md."""
+"""The recipe of the grammar model. See docs/development/grammar.md."""

@@ -1,4 +1,4 @@
-"""Train the grammar model, and write its network and tables. Then refit the classifier: see docs/grammar.md."""
+"""Train the grammar model, and write its network and tables. Then refit the classifier: see docs/development/grammar.md."""
 
 import argparse
 import logging
