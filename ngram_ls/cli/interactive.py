@@ -1,5 +1,6 @@
 """`check --interactive`: asks what to do with each finding."""
 
+import os
 import sys
 
 from ngram_ls.cli.common import escape_control_characters, print_warning
@@ -11,6 +12,12 @@ from ngram_ls.proofreading.findings import Finding, Fix
 from ngram_ls.text.files import is_office_document
 from ngram_ls.text.line_index import LineIndex
 from ngram_ls.workspace.word_lists import choose_entry_form
+
+_END_OF_INPUT_KEYS = ("", "\x03", "\x04", "\x1a")
+"""The end of the stream, Ctrl+C, Ctrl+D and Ctrl+Z."""
+_WINDOWS_FUNCTION_KEY_PREFIXES = ("\x00", "\xe0")
+_MAX_KEY_BYTES = 32
+"""One read takes a whole escape sequence, so that the "A" of the up arrow is not read as a choice."""
 
 
 class FindingReview:
@@ -63,10 +70,26 @@ def _read_choice(located: LocatedFinding, fixes: dict[str, Fix], can_add_word: b
 def _read_key() -> str:
     """Return one key press, or the first letter of a line if standard input is not a terminal. The end gives "q"."""
     try:
-        if not sys.stdin.isatty():
-            return (sys.stdin.readline() or "q").strip()[:1].lower()
-        from click import getchar
-
-        return getchar().lower()
-    except (EOFError, KeyboardInterrupt):  # The choices so far are kept.
+        key = _read_terminal_key() if sys.stdin.isatty() else sys.stdin.readline()
+    except KeyboardInterrupt:  # The choices so far are kept.
         return "q"
+    return "q" if key in _END_OF_INPUT_KEYS else key.strip()[:1].lower()
+
+
+def _read_terminal_key() -> str:
+    """Return the characters of one key press, without echo and without waiting for Enter."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        key = msvcrt.getwch()
+        return key + msvcrt.getwch() if key in _WINDOWS_FUNCTION_KEY_PREFIXES else key
+    import termios
+    import tty
+
+    descriptor = sys.stdin.fileno()
+    attributes = termios.tcgetattr(descriptor)
+    try:
+        tty.setcbreak(descriptor, termios.TCSADRAIN)
+        return os.read(descriptor, _MAX_KEY_BYTES).decode(errors="replace")
+    finally:
+        termios.tcsetattr(descriptor, termios.TCSADRAIN, attributes)
