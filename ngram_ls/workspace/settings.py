@@ -42,6 +42,7 @@ _DEFAULT_SEVERITIES = {code: "hint" if code in _HINT_CODES else "information" fo
 class Settings:
     suggest: bool = True
     ghost_text: GhostText = "normal"
+    autocorrect: bool = False
     neural: bool = True
     check: bool = True
     sensitivity: Sensitivity = "normal"
@@ -74,6 +75,7 @@ class Settings:
 
 
 KEYS = [setting.name.replace("_", "-") for setting in fields(Settings) if setting.compare]
+_BOOLEAN_KEYS = {setting.name.replace("_", "-") for setting in fields(Settings) if setting.type is bool}
 
 
 def get_settings_paths(root: Path | None, personal: bool) -> list[Path]:
@@ -149,11 +151,11 @@ class _SettingsBuilder:
                 )
 
     def _parse_value(self, key: str, value: object, source: SettingsSource) -> Any:
+        if key in _BOOLEAN_KEYS:
+            if not isinstance(value, bool):
+                raise NgramError(f"`{key}` must be true or false, not {format_value(value)}")
+            return value
         match key:
-            case "suggest" | "check" | "neural" | "strict":
-                if not isinstance(value, bool):
-                    raise NgramError(f"`{key}` must be true or false, not {format_value(value)}")
-                return value
             case "severity":
                 return {**self.settings.severity, **self._parse_severities(parse_table(key, value), source)}
             case "folders":
@@ -217,7 +219,8 @@ class _SettingsBuilder:
                 message = f"`{term}` is a setting: move it above the line `[terms]`"
             elif not is_valid:
                 message = f'`terms."{term}"` must be a replacement or false, not {format_value(value)}'
-                message += "; put quotes around a term with a dot" * isinstance(value, Mapping)
+                if isinstance(value, Mapping):
+                    message += "; put quotes around a term with a dot"
             else:
                 terms[term] = " ".join(str(value or "").split())
                 continue

@@ -7,6 +7,7 @@ from ngram_ls.workspace.settings import KEYS, Settings, Severity
 _DESCRIPTIONS = {
     "suggest": "Offer completions and ghost text in the editor.",
     "ghost-text": "The confidence that a prediction needs to be shown inline.",
+    "autocorrect": "Apply a nearly certain spelling fix as soon as a word is finished.",
     "neural": "Rescore completions with the neural model, if it is installed.",
     "check": "Show findings in the editor.",
     "sensitivity": "Higher finds more errors and raises more false alarms.",
