@@ -14,9 +14,9 @@ from ngram_ls.engine import Engine
 from ngram_ls.errors import NgramError, convert_internal_errors
 from ngram_ls.proofreading.findings import Finding
 from ngram_ls.text.document import Document
+from ngram_ls.text.file_filters import OPTIONAL_EXTENSIONS, get_text_skip_reason
 from ngram_ls.text.files import MAX_DOCUMENT_BYTES, decode_text, read_text
 from ngram_ls.workspace.discovery import UNREADABLE_REASON, DocumentListing
-from ngram_ls.workspace.file_filters import OPTIONAL_EXTENSIONS, get_text_skip_reason
 from ngram_ls.workspace.paths import find_workspace_root, is_explicit_workspace, is_too_broad, resolve_path
 from ngram_ls.workspace.scan import TrainingResult
 

@@ -15,11 +15,11 @@ from ngram_ls.adaptation.corpus_builder import CorpusBuilder
 from ngram_ls.adaptation.corpus_update import update_corpus
 from ngram_ls.arrays import split_by_size
 from ngram_ls.errors import NgramError, convert_internal_errors
+from ngram_ls.text.file_filters import get_text_skip_reason
 from ngram_ls.text.files import read_text
 from ngram_ls.text.formats import PLAIN, detect_format
 from ngram_ls.text.formats.masking import LatexOptions
 from ngram_ls.workspace.discovery import DocumentListing, TooLargeError
-from ngram_ls.workspace.file_filters import get_text_skip_reason
 from ngram_ls.workspace.paths import FileSignature
 from ngram_ls.workspace.settings import Settings
 from ngram_ls.workspace.size_estimate import exceeds_text_size

@@ -5,9 +5,9 @@ from collections import Counter
 from itertools import accumulate
 from pathlib import PurePath
 
+from ngram_ls.text.file_filters import OPTIONAL_EXTENSIONS, get_text_skip_reason
 from ngram_ls.text.files import MAX_DOCUMENT_BYTES, is_office_document
 from ngram_ls.workspace.discovery import DocumentListing
-from ngram_ls.workspace.file_filters import OPTIONAL_EXTENSIONS, get_text_skip_reason
 
 _SAMPLE_COUNT = 200
 _SAMPLE_BYTES = 6000
