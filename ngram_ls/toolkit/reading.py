@@ -9,9 +9,9 @@ from itertools import accumulate
 from pathlib import Path
 
 from ngram_ls.errors import NgramError
+from ngram_ls.text.file_filters import get_text_skip_reason
 from ngram_ls.text.files import read_text
 from ngram_ls.text.formats import PLAIN, Format, detect_format
-from ngram_ls.workspace.file_filters import get_text_skip_reason
 
 MAX_CORPUS_BYTES = 1_000_000_000
 Progress = Callable[[int, int], None]
