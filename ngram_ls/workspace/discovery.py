@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ngram_ls.errors import NgramError
+from ngram_ls.text import file_filters
 from ngram_ls.text.formats import is_document_name
-from ngram_ls.workspace import file_filters
 from ngram_ls.workspace.excludes import expand_patterns, load_editor_excludes
 from ngram_ls.workspace.ignores import (
     GitListing,
