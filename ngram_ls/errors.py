@@ -1,4 +1,4 @@
-"""The one error that is shown to users."""
+"""The errors that are shown to users."""
 
 import os
 import traceback
@@ -11,6 +11,17 @@ _TRACEBACK_VARIABLE = "NGRAM_LS_TRACEBACK"
 
 class NgramError(Exception):
     """An error that the user can correct. Its message is one line that names the cause and, if any, the remedy."""
+
+
+class MissingLibraryError(NgramError):
+    """An optional library cannot be imported. Only the feature that needs it is lost."""
+
+
+def describe_missing_library(name: str, error: ImportError | None = None) -> str:
+    """Return a clause with the cause and the remedy, for the optional package `name` whose import raised `error`."""
+    if error and not isinstance(error, ModuleNotFoundError):
+        return f"the package {name} cannot be loaded ({' '.join(str(error).split())})"
+    return f"the package {name} is not installed (if your Python and system can have it, ngram-ls[neural] installs it)"
 
 
 def describe_internal_error(error: Exception) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ngram_ls.cli.components import add_component_arguments
 from ngram_ls.cli.editors import neovim, vscode
+from ngram_ls.cli.install_progress import interrupt_on_sigterm, print_json_progress, show_progress_bar
 from ngram_ls.errors import NgramError
 from ngram_ls.neural.installation import get_model_directory
 from ngram_ls.neural.installer import PINNED_RELEASE, install_model
@@ -16,17 +17,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--from",
         dest="source_directory",
         type=Path,
-        metavar="FOLDER",
-        help="read the neural model's files from FOLDER instead of downloading them",
+        metavar="DIRECTORY",
+        help="read the neural model's files from DIRECTORY instead of downloading them",
+    )
+    parser.add_argument(
+        "--progress", choices=["json"], help="print the neural model's progress as JSON lines, for an editor"
     )
 
 
 def run(args: argparse.Namespace) -> int:
     if args.component == "neural":
-        is_new = install_model(model_directory := get_model_directory(), args.source_directory)
-        print(f"{PINNED_RELEASE.repository} is {'now' if is_new else 'already'} installed in {model_directory}")
-    elif args.source_directory:
-        raise NgramError("--from applies only to `install neural`")
+        _install_neural_model(args.source_directory, args.progress == "json")
+    elif args.source_directory or args.progress:
+        raise NgramError("--from and --progress apply only to `install neural`")
+    elif args.component == "vscode":
+        print(vscode.install_extension(args.program))
     else:
-        print(vscode.install_extension(args.program) if args.component == "vscode" else neovim.install_plugin())
+        print(neovim.install_plugin())
     return 0
+
+
+def _install_neural_model(source_directory: Path | None, is_json: bool) -> None:
+    model_directory = get_model_directory()
+    progress_display = print_json_progress() if is_json else show_progress_bar()
+    with interrupt_on_sigterm(), progress_display as report_progress:
+        is_new = install_model(model_directory, source_directory, report_progress=report_progress)
+    if not is_json:
+        print(f"{PINNED_RELEASE.repository} is {'now' if is_new else 'already'} installed in {model_directory}")

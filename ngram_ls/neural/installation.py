@@ -1,4 +1,4 @@
-"""Where the model is installed, and whether it is usable. This module needs none of the extra's packages."""
+"""Where the model is installed, and whether it is usable. This module needs none of the model's libraries."""
 
 import hashlib
 from importlib.util import find_spec
@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 from platformdirs import user_data_path
 
-from ngram_ls.errors import NgramError
+from ngram_ls.errors import NgramError, describe_missing_library
 
 CONFIG_FILE = "config.json"
 TOKENIZER_FILE = "tokenizer.json"
@@ -16,7 +16,7 @@ MANIFEST_FILE = "manifest.json"
 FORMAT_VERSION = 1
 """Increase it with any change to the graph's inputs or outputs."""
 
-_EXTRA_MODULES = ("huggingface_hub", "onnx", "onnxruntime", "safetensors", "tokenizers")
+_LIBRARIES = ("onnxruntime", "onnx", "safetensors", "tokenizers", "truststore")
 
 
 class Manifest(msgspec.Struct):
@@ -38,12 +38,18 @@ def get_install_stamp(model_directory: Path) -> int | None:
 
 
 def find_missing_modules() -> list[str]:
-    """Return the modules of the `neural` extra that cannot be imported."""
-    return [name for name in _EXTRA_MODULES if find_spec(name) is None]
+    """Return the modules of the `neural` extra that are not installed."""
+    return [name for name in _LIBRARIES if find_spec(name) is None]
 
 
 def describe_missing_module(name: str) -> str:
-    return f'the neural model needs the package {name}: install ngram-ls with its extra, as "ngram-ls[neural]"'
+    return f"the neural model is unavailable, as {describe_missing_library(name)}"
+
+
+def require_libraries() -> None:
+    """Raise `NgramError` if a module of the `neural` extra is not installed."""
+    if missing_modules := find_missing_modules():
+        raise NgramError(describe_missing_module(missing_modules[0]))
 
 
 def compute_sha256(path: Path) -> str:
@@ -53,8 +59,7 @@ def compute_sha256(path: Path) -> str:
 
 def verify_installation(model_directory: Path) -> Manifest:
     """Return the manifest of `model_directory`, or raise `NgramError` with the reason that the model is unusable."""
-    if missing_modules := find_missing_modules():
-        raise NgramError(describe_missing_module(missing_modules[0]))
+    require_libraries()
     try:
         manifest = msgspec.json.decode((model_directory / MANIFEST_FILE).read_bytes(), type=Manifest)
         is_intact = all(

@@ -1,11 +1,12 @@
-"""Installing and removing the model. `_download_file` is the only code in ngram-ls that opens a connection."""
+"""Installing and removing the model."""
 
-import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 from filelock import FileLock, Timeout
@@ -17,12 +18,18 @@ from ngram_ls.neural.installation import CONFIG_FILE, GRAPH_FILE, MANIFEST_FILE,
 
 WEIGHTS_FILE = "model.safetensors"
 
+Phase = Literal["download", "prepare", "done"]
+ProgressCallback = Callable[[Phase, int, int], None]
+"""Takes the phase, the number of bytes downloaded, and their total."""
+
 
 @dataclass(frozen=True)
 class ModelRelease:
     repository: str
     revision: str
     sha256_by_file: dict[str, str]
+    byte_count: int = 0
+    """The total size of the files, for progress reports."""
 
 
 PINNED_RELEASE = ModelRelease(
@@ -33,37 +40,34 @@ PINNED_RELEASE = ModelRelease(
         TOKENIZER_FILE: "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c",
         WEIGHTS_FILE: "80521b40281d6ce74e35c9282c22539e75aa0ac8578892b2a59955ef78d55da1",
     },
+    byte_count=271_165_812,
 )
 
 
 def install_model(
-    model_directory: Path, source_directory: Path | None = None, release: ModelRelease = PINNED_RELEASE
+    model_directory: Path,
+    source_directory: Path | None = None,
+    release: ModelRelease = PINNED_RELEASE,
+    report_progress: ProgressCallback = lambda *_: None,
 ) -> bool:
     """Install `release` in `model_directory`, from `source_directory` or else from the Hugging Face hub.
 
     Return False if it was already installed and intact. On any failure, `model_directory` is left as it was.
     """
-    if missing_modules := installation.find_missing_modules():
-        raise NgramError(installation.describe_missing_module(missing_modules[0]))
+    installation.require_libraries()
+    import_module("ngram_ls.neural.runtime")  # Before a long download, fail if the runtime cannot be loaded.
     with _open_staging_directory(model_directory) as staging_directory:
-        with suppress(NgramError):
-            if installation.verify_installation(model_directory).model_name == release.repository:
-                return False
-        download_directory = staging_directory / "download"
-        for name, expected_sha256 in release.sha256_by_file.items():
-            path = source_directory / name if source_directory else _download_file(release, name, download_directory)
-            if not path.is_file():
-                raise NgramError(f"{path} is missing: --from needs {', '.join(release.sha256_by_file)}")
-            if installation.compute_sha256(path) != expected_sha256:
-                raise NgramError(
-                    f"{path if source_directory else name} has the wrong SHA-256 checksum: "
-                    f"expected the file of {release.repository} at revision {release.revision}"
-                )
-        _prepare_model(source_directory or download_directory, staging_directory / "new", release.repository)
-        if model_directory.exists():
-            model_directory.rename(staging_directory / "old")
-        (staging_directory / "new").rename(model_directory)
-    return True
+        if is_new := not _is_installed(release, model_directory):
+            if not source_directory:
+                source_directory = _download_release(release, staging_directory / "download", report_progress)
+            report_progress("prepare", release.byte_count, release.byte_count)
+            _verify_source_files(release, source_directory)
+            _prepare_model(source_directory, staging_directory / "new", release.repository)
+            if model_directory.exists():
+                model_directory.rename(staging_directory / "old")
+            (staging_directory / "new").rename(model_directory)
+    report_progress("done", release.byte_count, release.byte_count)
+    return is_new
 
 
 def uninstall_model(model_directory: Path) -> bool:
@@ -97,22 +101,38 @@ def _open_staging_directory(model_directory: Path) -> Iterator[Path]:
         ) from None
 
 
-def _download_file(release: ModelRelease, name: str, output_directory: Path) -> Path:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    os.environ["HF_HUB_DISABLE_XET"] = "1"  # That transfer backend keeps its own cache and logs in the user's home.
-    from huggingface_hub import hf_hub_download
-
+def _is_installed(release: ModelRelease, model_directory: Path) -> bool:
     try:
-        return Path(
-            hf_hub_download(
-                release.repository, name, revision=release.revision, local_dir=output_directory, token=False
+        return installation.verify_installation(model_directory).model_name == release.repository
+    except NgramError:
+        return False
+
+
+def _download_release(release: ModelRelease, output_directory: Path, report_progress: ProgressCallback) -> Path:
+    """Download the files of `release` to `output_directory`, and return that."""
+    from ngram_ls.neural.download import stream_file
+
+    output_directory.mkdir()
+    done_bytes = 0
+    report_progress("download", done_bytes, release.byte_count)
+    for name in release.sha256_by_file:
+        with (output_directory / name).open("wb") as file:
+            for chunk in stream_file(release.repository, release.revision, name):
+                done_bytes += file.write(chunk)
+                report_progress("download", done_bytes, release.byte_count)
+    return output_directory
+
+
+def _verify_source_files(release: ModelRelease, source_directory: Path) -> None:
+    for name, expected_sha256 in release.sha256_by_file.items():
+        path = source_directory / name
+        if not path.is_file():
+            raise NgramError(f"{path} is missing: --from needs {', '.join(release.sha256_by_file)}")
+        if installation.compute_sha256(path) != expected_sha256:
+            raise NgramError(
+                f"{name} has the wrong SHA-256 checksum: "
+                f"expected the file of {release.repository} at revision {release.revision}"
             )
-        )
-    except Exception as error:  # The client raises those of its HTTP library, which differs between its versions.
-        reason = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise NgramError(
-            f"cannot download {name} of {release.repository} ({reason}). To install offline, use --from"
-        ) from None
 
 
 def _prepare_model(source_directory: Path, output_directory: Path, model_name: str) -> None:

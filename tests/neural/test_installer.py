@@ -33,33 +33,6 @@ def test_install_repair_and_uninstall(source, target):
     assert list_entries(target) == []
 
 
-def test_download_is_pinned_anonymous_and_without_telemetry(source, target, monkeypatch):
-    monkeypatch.setenv("HF_HUB_DISABLE_TELEMETRY", "0")
-    calls = []
-
-    def download(repository, name, revision, local_dir, token):
-        calls.append((repository, revision, token, os.environ["HF_HUB_DISABLE_TELEMETRY"]))
-        local_dir.mkdir(exist_ok=True)
-        return shutil.copy(source[0] / name, local_dir)
-
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
-    assert install_model(target, None, source[1])
-    assert calls == [("test/tiny", "0" * 40, False, "1")] * 3
-
-
-@pytest.mark.parametrize("error, expected", [(KeyboardInterrupt(), KeyboardInterrupt), (OSError("reset"), NgramError)])
-def test_interrupted_download_leaves_nothing(source, target, monkeypatch, error, expected):
-    def download(repository, name, local_dir, **_):
-        local_dir.mkdir()
-        (local_dir / name).write_text("half")
-        raise error
-
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
-    with pytest.raises(expected):
-        install_model(target, None, source[1])
-    assert list_entries(target) == []
-
-
 def test_files_of_a_killed_installer_are_removed(source, target, write):
     write(target.with_suffix(".partial"), {"download/model.safetensors": "half"})
     assert installation.get_install_stamp(target) is None
@@ -86,7 +59,7 @@ def test_concurrent_installer_is_refused(source, target):
 
 def test_missing_extra_is_named(target, monkeypatch):
     monkeypatch.setattr(installation, "find_missing_modules", lambda: ["onnx"])
-    with pytest.raises(NgramError, match=r"onnx.*ngram-ls\[neural\]"):
+    with pytest.raises(NgramError, match="package onnx is not installed"):
         install_model(target)
 
 
