@@ -4,6 +4,7 @@ python scripts/run.py demo
 python scripts/run.py test [PYTEST ARGUMENTS]
 """
 
+import hashlib
 import os
 import shlex
 import subprocess
@@ -13,6 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BIN_DIRECTORY = ROOT / ".venv" / ("Scripts" if os.name == "nt" else "bin")
+NEURAL_LOCK_PATH = "requirements/neural.txt"
 DEMO_COMMANDS = [
     ["complete", "We climbed to the top of the "],
     ["complete", "The boat was late, and Ma"],
@@ -24,16 +26,29 @@ EXIT_FINDINGS = 1
 PYTEST_OPTIONS = ["--numprocesses=2", "--dist=loadfile", "--no-loadscope-reorder"]
 
 
-def install_package(extras: str) -> None:
+def install_package(*lock_names: str) -> None:
+    """Install the package in .venv, with the locked versions of its libraries and of those in `lock_names`."""
     if not (BIN_DIRECTORY.parent / "pyvenv.cfg").exists():
         print("Setting up .venv, which takes a minute the first time.", flush=True)
         venv.create(BIN_DIRECTORY.parent, with_pip=True)
-    pip = [BIN_DIRECTORY / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    subprocess.run([*pip, "--editable", f".{extras}"], cwd=ROOT, check=True)
+    lock_paths = [f"requirements/{name}.txt" for name in ("runtime", *lock_names)]
+    inputs = b"".join((ROOT / path).read_bytes() for path in ("pyproject.toml", NEURAL_LOCK_PATH, *lock_paths))
+    stamp_path = BIN_DIRECTORY.parent / "installed.sha256"
+    stamp = hashlib.sha256(bytes(ROOT) + inputs).hexdigest()
+    if stamp_path.exists() and stamp_path.read_text() == stamp:
+        return
+    pip = [BIN_DIRECTORY / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps"]
+    subprocess.run([*pip, *(f"--requirement={path}" for path in lock_paths)], cwd=ROOT, check=True)
+    subprocess.run([*pip, "--editable", "."], cwd=ROOT, check=True)
+    neural_command = [*pip, "--only-binary=:all:", f"--requirement={NEURAL_LOCK_PATH}"]
+    if subprocess.run(neural_command, cwd=ROOT, capture_output=True, check=False).returncode:
+        print("ONNX Runtime could not be installed, so grammar is not checked. The rest works.", flush=True)
+    else:
+        stamp_path.write_text(stamp)
 
 
 def run_demo() -> int:
-    install_package("")
+    install_package()
     sample = ROOT / "ngram_ls" / "sample"
     print(f"Learning from {sample}", flush=True)
     for arguments in DEMO_COMMANDS:
@@ -45,7 +60,7 @@ def run_demo() -> int:
 
 
 def run_tests(arguments: list[str]) -> int:
-    install_package("[dev,editors]")
+    install_package("development")
     command = [BIN_DIRECTORY / "python", "-m", "pytest", *PYTEST_OPTIONS, *arguments]
     return subprocess.run(command, cwd=ROOT, check=False).returncode
 
