@@ -146,10 +146,11 @@ def _count_successors(context: PredictionContext) -> _Components:
     weights = _SLOW_DECAY.take(abs(positions + 1 - document.cursor_index))
     is_trigram = lengths >= 2
     is_long = lengths >= 3
-    corpus_positions, corpus_lengths = corpus.find_matches(document.history)
+    corpus_positions, corpus_lengths = corpus.find_matches(context.corpus_history)
     corpus_ids = corpus.sequence.get_ids(corpus_positions + 1)
     is_corpus_long = corpus_lengths >= 3
-    skip_ids = corpus.sequence.get_ids(corpus.sample_positions(document.history[-2:-1], _MAX_SKIP_GRAM_COUNT)[0] + 2)
+    skip_positions, _ = corpus.sample_positions(context.corpus_history[-2:-1], _MAX_SKIP_GRAM_COUNT)
+    skip_ids = corpus.sequence.get_ids(skip_positions + 2)
 
     all_ids = np.concatenate((ids, corpus_ids))
     case_weights = np.concatenate((lengths**2 * 1.0, corpus_lengths**2 * 0.3))
@@ -173,7 +174,8 @@ def _count_topic_words(context: PredictionContext) -> _Components:
     document = context.document
     corpus = context.corpus
     corpus_size = len(corpus.sequence.form_ids) - len(corpus.held_out_positions)
-    query = document.ids[max(0, document.cursor_index - _TOPIC_QUERY_LENGTH) : document.cursor_index]
+    query_length = _TOPIC_QUERY_LENGTH if context.max_ngram_length is None else 0
+    query = document.ids[max(0, document.cursor_index - query_length) : document.cursor_index]
     terms, distances = np.unique(query[::-1], return_index=True)
     counts = corpus.model.get_word_counts(terms)
     is_rare = context.base_statistics.unigrams.take(terms, mode="clip") < _MAX_QUERY_TERM_PROBABILITY

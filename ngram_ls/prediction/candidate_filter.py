@@ -7,7 +7,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from ngram_ls.adaptation.base_model import BaseModel
-from ngram_ls.arrays import Floats, Ints, MergedIds
+from ngram_ls.arrays import Floats, MergedIds
 from ngram_ls.prediction.cache_model import CacheComponent
 from ngram_ls.prediction.first_pass import FirstPassModel, select_top_candidates
 from ngram_ls.spelling.lexicon import WordFlag
@@ -96,7 +96,7 @@ class CandidateFilter:
         return self._context.model.base.dictionary.suggest_corrections(word)[0].word
 
     def is_in_document_or_word_list(self, word_id: int) -> bool:
-        return bool(self._document_counts[word_id]) or word_id in self._user_word_ids
+        return bool(self._context.document.word_counts[word_id]) or word_id in self._user_word_ids
 
     def is_unattested_name(self, word_id: int, form: str, is_sentence_start: bool) -> bool:
         """Return whether `form` is a name that the writer has not used with a capital letter."""
@@ -170,15 +170,8 @@ class CandidateFilter:
 
     def _get_counts(self, ids: MergedIds) -> Floats:
         """Return the larger of the document and corpus counts: the distant passages of a long document are in both."""
-        return np.maximum(self._document_counts.take(ids), self._context.corpus.model.get_word_counts(ids))
+        return np.maximum(self._context.document.word_counts.take(ids), self._context.corpus.model.get_word_counts(ids))
 
     @cached_property
     def _user_word_ids(self) -> set[int]:
         return set(self._context.document.user_word_ids.tolist())
-
-    @cached_property
-    def _document_counts(self) -> Ints:
-        document = self._context.document
-        counts = np.zeros(document.vocabulary_size, np.int32)
-        np.add.at(counts, document.used_word_ids, document.used_form_counts.astype(np.int32))
-        return counts

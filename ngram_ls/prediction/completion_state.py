@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ngram_ls.prediction.candidate_filter import CandidateFilter
+from ngram_ls.prediction.context import PredictionContext
 from ngram_ls.prediction.first_pass import FirstPassModel
-from ngram_ls.prediction.nbest import NBEST_SIZE, NBestList, Rescorer, build_nbest_list
+from ngram_ls.prediction.nbest import NBEST_SIZE, NBestList, RescorerFactory, build_nbest_list
 from ngram_ls.prediction.neural_rescorer import NeuralRescorer
 from ngram_ls.prediction.prefix_correction import correct_prefix
+from ngram_ls.prediction.privacy import find_length_limit, is_private_rare_word
 from ngram_ls.prediction.truecasing import Truecaser
 from ngram_ls.text.chunks import normalize_word
 from ngram_ls.text.document import Cursor, Document
@@ -47,10 +49,12 @@ class _RankedWord(NamedTuple):
 class CompletionState:
     """Reused for as long as only the word at the cursor changes."""
 
-    def __init__(self, first_pass: FirstPassModel, rescorers: Sequence[Rescorer]) -> None:
-        self.first_pass = first_pass
-        self.context = first_pass.context
-        self._rescorers = rescorers
+    def __init__(self, context: PredictionContext, rescorer_factories: Sequence[RescorerFactory]) -> None:
+        self.context = context
+        self.first_pass = first_pass = FirstPassModel(context)
+        self._rescorer_factories = rescorer_factories
+        self._rescorers = [factory(first_pass) for factory in rescorer_factories]
+        self._states_by_length_limit: dict[int, CompletionState] = {}
         self.filter = CandidateFilter(first_pass)
         self.truecaser = Truecaser(first_pass)
         self.neural_rescorer: NeuralRescorer | None = None
@@ -82,7 +86,10 @@ class CompletionState:
         best_probability = 0.0
         for word, word_id, probability, needs_truecasing in self._get_ranking(cursor.prefix):
             is_shown = row_count < _MIN_ROW_COUNT or probability >= _MIN_RELATIVE_PROBABILITY * best_probability
-            if is_shown and probability >= min_probability and self.filter.is_word_allowed(word_id, word, probability):
+            if not is_shown or probability < min_probability:
+                continue
+            is_hidden = not cursor.prefix and is_private_rare_word(self.context, word_id)
+            if not is_hidden and self.filter.is_word_allowed(word_id, word, probability):
                 if word != normalized_prefix:
                     row_count = row_count + 1
                     best_probability = max(best_probability, probability)
@@ -92,8 +99,27 @@ class CompletionState:
 
     def get_word_end_probability(self, prefix: str) -> float:
         """Return the probability that `prefix` is the whole word, even if that word is never suggested."""
-        normalized_prefix = normalize_word(prefix)
-        return sum(entry.probability for entry in self._get_ranking(prefix) if entry.word == normalized_prefix)
+        return self._get_probability(prefix, prefix)
+
+    def get_shared_probability(self, candidate: CompletionCandidate, prefix: str) -> float:
+        """Return the probability of `candidate`, but at most what it would be without the private n-grams it ends."""
+        context = self.context
+        length_limit = find_length_limit(context, context.document.history, candidate.word_id)
+        if length_limit is None:
+            return candidate.probability
+        if is_private_rare_word(context, candidate.word_id):
+            return 0.0
+        if length_limit not in self._states_by_length_limit:
+            limited_context = context.limit_ngram_length(length_limit)
+            self._states_by_length_limit[length_limit] = CompletionState(limited_context, self._rescorer_factories)
+        limited_state = self._states_by_length_limit[length_limit]
+        rescorer = self.neural_rescorer
+        limited_state.set_neural_scores(rescorer.scores if rescorer else None, rescorer.separator if rescorer else "")
+        return min(candidate.probability, limited_state._get_probability(candidate.text, prefix))
+
+    def _get_probability(self, form: str, prefix: str) -> float:
+        word = normalize_word(form)
+        return sum(entry.probability for entry in self._get_ranking(prefix) if entry.word == word)
 
     def _get_ranking(self, prefix: str) -> list[_RankedWord]:
         if not self._last_ranking or self._last_ranking[0] != prefix:

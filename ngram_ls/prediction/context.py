@@ -6,7 +6,7 @@ import numpy as np
 
 from ngram_ls.arrays import MergedIds
 from ngram_ls.lm.trie import MAX_ORDER
-from ngram_ls.lm.vocabulary import BOUNDARY
+from ngram_ls.lm.vocabulary import BOUNDARY, UNKNOWN
 from ngram_ls.prediction.corpus_statistics import HeldOutCorpus
 from ngram_ls.prediction.document_context import DocumentContext
 from ngram_ls.prediction.options import SuggestOptions
@@ -32,7 +32,9 @@ class PredictionContext:
         token_index: int,
         document_name: str | None,
         options: SuggestOptions,
+        max_ngram_length: int | None = None,
     ) -> None:
+        """With `max_ngram_length`, no longer n-gram of `corpus` is used, and no passage is retrieved by topic."""
         self.corpus = corpus
         self.tokens = tokens
         self.token_index = token_index
@@ -47,7 +49,19 @@ class PredictionContext:
         document_evidence = dialects.count_dialect_evidence(document.used_word_ids, document.used_form_counts)
         self.dialect = dialects.choose_dialect(document_evidence, corpus.dialect_evidence, options.english)
         self.base_history = self.base_statistics.canonical_ids.take(document.history[-MAX_ORDER:], mode="clip").tolist()
-        self.workspace_history = self.mixture.to_workspace_ids(document.history).tolist()
+        self.max_ngram_length = max_ngram_length
+        self.corpus_history = document.history.copy()
+        """The history as it is looked up in the corpus, where UNKNOWN never occurs."""
+        if max_ngram_length:
+            self.corpus_history[: len(document.history) - (max_ngram_length - 1)] = UNKNOWN
+        self.workspace_history = self.mixture.to_workspace_ids(self.corpus_history).tolist()
+
+    def limit_ngram_length(self, max_ngram_length: int) -> "PredictionContext":
+        """Return this context with the corpus's n-grams limited to `max_ngram_length`. With 0, it has no corpus."""
+        corpus = self.corpus if max_ngram_length else self.corpus.statistics.empty_corpus
+        return PredictionContext(
+            corpus, self.tokens, self.token_index, self.document_name, self.options, max_ngram_length
+        )
 
     def is_valid_for(
         self, tokens: Tokens, token_index: int, document_name: str | None, options: SuggestOptions

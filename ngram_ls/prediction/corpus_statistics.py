@@ -30,6 +30,20 @@ class CorpusStatistics:
         self.non_word_ids: MergedIds = np.union1d(
             self.base_statistics.non_word_ids, to_merged.take(model.workspace_non_word_ids)
         )
+        self._document_starts = corpus.sentence_boundaries[corpus.document_starts]
+
+    @cached_property
+    def empty_corpus(self) -> "HeldOutCorpus":
+        """The corpus of a workspace without documents, for the same base model."""
+        return HeldOutCorpus(CorpusStatistics(AdaptedModel(self.model.base)), range(0))
+
+    def get_document_indices(self, positions: Ints) -> Ints:
+        return self._document_starts.searchsorted(positions, side="right") - 1
+
+    def find_document_index(self, document_name: str | None) -> int | None:
+        corpus = self.model.corpus
+        sentences = corpus.get_sentence_range(document_name)
+        return int(self.get_document_indices(corpus.sentence_boundaries[sentences.start])) if sentences else None
 
     def find_held_out_sentences(self, document_name: str | None, token_index: int) -> range:
         """Return the sentences of the saved passages of `document_name` within _HELD_OUT_RADIUS of `token_index`.
@@ -52,7 +66,8 @@ class HeldOutCorpus:
     def __init__(self, statistics: CorpusStatistics, sentences: range) -> None:
         self.statistics = statistics
         self.sequence = statistics.sequence
-        self._corpus, self._vocabulary = corpus, _ = statistics.model.corpus, statistics.model.vocabulary
+        self._corpus = corpus = statistics.model.corpus
+        self._vocabulary = statistics.model.vocabulary
         boundaries = corpus.sentence_boundaries
         form_count = len(corpus.forms)
         self.held_out_positions = range(boundaries[sentences.start], boundaries[sentences.stop])

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 
@@ -25,7 +26,8 @@ class DocumentContext:
     """
 
     def __init__(self, model: AdaptedModel, tokens: Tokens, token_index: int, user_words: Iterable[str]) -> None:
-        self.table, self.vocabulary = table, vocabulary = tokens.table, model.vocabulary
+        self.table = table = tokens.table
+        self.vocabulary = vocabulary = model.vocabulary
         self.user_form_ids: FormIds = np.array(table.intern_forms(list(user_words)), np.intp)
         form_counts = np.bincount(tokens.forms, minlength=len(table.forms))
         form_counts[tokens.forms[token_index]] -= 1
@@ -58,6 +60,13 @@ class DocumentContext:
         self.cases = self.sequence.case_of_form.take(form_ids)
         self.history = self.sequence.get_ids(np.arange(self.cursor_index - MAX_MATCH_LENGTH, self.cursor_index))
         self.user_word_ids: MergedIds = self.sequence.id_of_form.take(self.user_form_ids)
+
+    @cached_property
+    def word_counts(self) -> Ints:
+        """By merged id, in the whole document."""
+        counts = np.zeros(self.vocabulary_size, np.int32)
+        np.add.at(counts, self.used_word_ids, self.used_form_counts.astype(np.int32))
+        return counts
 
     def get_words(self, ids: MergedIds) -> list[str]:
         base_size = len(self.vocabulary.base)

@@ -8,6 +8,7 @@ import regex
 from ngram_ls.prediction.completion_state import CompletionCandidate, CompletionState
 from ngram_ls.prediction.neural_phrases import predict_neural_phrase
 from ngram_ls.prediction.phrases import PHRASE_SEPARATORS, PhraseToken, predict_phrase
+from ngram_ls.prediction.privacy import is_private_rare_word
 from ngram_ls.text.chunks import normalize_word
 from ngram_ls.text.document import Cursor, Document
 
@@ -55,6 +56,9 @@ def build_ghost_text(state: CompletionState, document: Document, cursor: Cursor,
         return ""
     if state.neural_rescorer and _is_invented_name(state, best.word_id, best.text, state.context.is_sentence_start):
         return ""
+    best = best._replace(probability=state.get_shared_probability(best, cursor.prefix))
+    if best.probability < min_probability:
+        return ""
     text = best.text[len(cursor.prefix) :]
     if _is_line_end(document, cursor.offset):
         phrase = _build_phrase(state, best, min_probability * _PHRASE_THRESHOLD_RATIO, thresholds.token)
@@ -83,7 +87,8 @@ def _predict_tokens(state: CompletionState, candidate: CompletionCandidate) -> l
     ids = np.array([token.word_id for token in tokens], np.intp)
     mismatches = context.base_statistics.dialects.find_dialect_mismatches(ids, context.dialect).tolist()
     for index, token in enumerate(tokens):
-        if index in mismatches or _is_invented_name(state, token.word_id, token.form, False):
+        is_invented_name = _is_invented_name(state, token.word_id, token.form, False)
+        if index in mismatches or is_invented_name or is_private_rare_word(context, token.word_id):
             return tokens[:index]
     return tokens
 

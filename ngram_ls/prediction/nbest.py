@@ -1,6 +1,6 @@
 """The n-best list that the first pass produces for a prefix, and the interface of the rescorers that refine it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -74,6 +74,9 @@ class Rescorer(Protocol):
 
     def rescore(self, nbest: NBestList) -> NBestList:
         """Return `nbest` with new `probabilities` and `other_probability`, and optionally `capital_probabilities`."""
+
+
+RescorerFactory = Callable[[FirstPassModel], Rescorer]
 
 
 def build_nbest_list(

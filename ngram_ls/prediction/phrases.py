@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ngram_ls.arrays import Bools, Floats, Ints
 from ngram_ls.prediction.context import PredictionContext
+from ngram_ls.prediction.privacy import find_ngram_matches, get_shared_length
 from ngram_ls.prediction.weights import load_weight_array
 from ngram_ls.text.chunks import normalize_word
 
@@ -14,6 +16,10 @@ PHRASE_SEPARATORS = {",": ", ", "-": "-", ".": ". "}
 _MAX_PHRASE_LENGTH = 10
 _LOOKAHEAD_DISTANCES = np.arange(1, _MAX_PHRASE_LENGTH + 1)[:, None]
 _MIN_AGREEMENT = 0.45
+_WEIGHT_PER_MATCHED_TOKEN = 3.0
+_MAX_WEIGHTED_LENGTH = 5
+_OPEN_DOCUMENT_WEIGHT = 4
+"""Of a match in the open document, relative to one in the corpus."""
 
 
 class PhraseToken(NamedTuple):
@@ -35,26 +41,27 @@ class PhraseToken(NamedTuple):
 def predict_phrase(context: PredictionContext, word_id: int) -> list[PhraseToken]:
     """Return the likeliest tokens after `word_id`.
 
-    Each is the weighted majority among the matches of the history. Only the matches that agree with it are kept.
+    Each is the weighted majority among the matches of the history. Only the matches that agree with it are kept, and
+    they count only as far back as the phrase is shared, in the sense of `privacy`.
     """
     document = context.document
     corpus = context.corpus
     history = np.append(document.history[1:], word_id)
-    document_positions, document_lengths = document.find_matches(history)
-    corpus_positions, corpus_lengths = corpus.find_matches(history)
-    positions = np.concatenate((document_positions, corpus_positions))
-    lengths = np.concatenate((document_lengths, corpus_lengths))
-    document_successors = document.sequence.get_ids(document_positions + _LOOKAHEAD_DISTANCES)
-    successors = np.hstack((document_successors, corpus.sequence.get_ids(corpus_positions + _LOOKAHEAD_DISTANCES)))
-    is_in_document = np.arange(len(lengths)) < len(document_positions)
-    weights = 3.0 ** np.minimum(lengths, 5) * (1 + 3 * is_in_document)
-    matches = np.flatnonzero(lengths > 0)
+    positions, lengths, is_in_document, documents = find_ngram_matches(context, history)
+    document_successors = document.sequence.get_ids(positions[is_in_document] + _LOOKAHEAD_DISTANCES)
+    corpus_successors = corpus.sequence.get_ids(positions[~is_in_document] + _LOOKAHEAD_DISTANCES)
+    successors = np.hstack((document_successors, corpus_successors))
+    matches = np.arange(len(lengths))
     phrase: list[PhraseToken] = []
     while len(matches) and len(phrase) < _MAX_PHRASE_LENGTH:
         ids, id_indices = np.unique(successors[len(phrase)].take(matches), return_inverse=True)
-        totals = np.bincount(id_indices, weights.take(matches))
-        agreeing = matches[id_indices == totals.argmax()]
-        agreement = float(totals.max() / totals.sum())
+        best_index = np.bincount(id_indices, _weigh_matches(lengths, is_in_document).take(matches)).argmax()
+        agreeing = matches[id_indices == best_index]
+        if not (shared_length := get_shared_length(lengths[agreeing], documents[agreeing])):
+            break
+        lengths[agreeing] = np.minimum(lengths[agreeing], shared_length)
+        weights = _weigh_matches(lengths, is_in_document)
+        agreement = float(weights.take(agreeing).sum() / weights.take(matches).sum())
         best_match = int(agreeing[weights.take(agreeing).argmax()])
         position = positions[best_match] + len(phrase) + 1
         if is_in_document[best_match]:
@@ -77,7 +84,7 @@ def predict_phrase(context: PredictionContext, word_id: int) -> list[PhraseToken
             "is_capitalized": form != normalize_word(form),
             "is_separator": form in PHRASE_SEPARATORS,
         }
-        phrase.append(PhraseToken(int(ids[totals.argmax()]), form, features))
+        phrase.append(PhraseToken(int(ids[best_index]), form, features))
         matches = agreeing
     if phrase:
         ids = np.array([document.history[-1], word_id, *(token.word_id for token in phrase)])
@@ -87,3 +94,8 @@ def predict_phrase(context: PredictionContext, word_id: int) -> list[PhraseToken
                 token.features[f"{name}_probability"] = probability
                 token.features[f"{name}_log_probability"] = math.log(probability + 1e-3)
     return phrase
+
+
+def _weigh_matches(lengths: Ints, is_in_document: Bools) -> Floats:
+    weights: Floats = _WEIGHT_PER_MATCHED_TOKEN ** np.minimum(lengths, _MAX_WEIGHTED_LENGTH)
+    return np.where(is_in_document, _OPEN_DOCUMENT_WEIGHT * weights, weights)

@@ -13,10 +13,9 @@ from ngram_ls.prediction.context import PredictionContext
 from ngram_ls.prediction.corpus_statistics import CorpusStatistics, HeldOutCorpus
 from ngram_ls.prediction.cursor import get_prose_cursor
 from ngram_ls.prediction.dictionary_words import DictionaryWords
-from ngram_ls.prediction.first_pass import FirstPassModel
 from ngram_ls.prediction.ghost_text import build_ghost_text, is_ghost_text_allowed
 from ngram_ls.prediction.mlp_rescorer import MlpRescorer
-from ngram_ls.prediction.nbest import Rescorer
+from ngram_ls.prediction.nbest import RescorerFactory
 from ngram_ls.prediction.options import Suggestion, SuggestOptions
 from ngram_ls.text.chunks import normalize_word
 from ngram_ls.text.document import Cursor, Document
@@ -29,7 +28,6 @@ if TYPE_CHECKING:
 
 NeuralScorer = Callable[[str, str], "WordScores | None"]
 """Returns the neural scores, if there are any, of the word that follows a context and starts with a prefix."""
-RescorerFactory = Callable[[FirstPassModel], Rescorer]
 RESCORER_FACTORIES: Sequence[RescorerFactory] = (MlpRescorer,)
 """The registry of rescorers, in the order in which they are applied."""
 _MAX_HELD_OUT_CORPORA = 4
@@ -126,8 +124,7 @@ class Predictor:
         arguments = cursor.tokens, cursor.index, document.name, options
         if not (self._state and self._state.context.is_valid_for(*arguments)):
             self._state = None  # So that the new state reuses the memory of its vocabulary-sized arrays.
-            first_pass = FirstPassModel(self.create_context(*arguments))
-            self._state = CompletionState(first_pass, [factory(first_pass) for factory in self._rescorer_factories])
+            self._state = CompletionState(self.create_context(*arguments), self._rescorer_factories)
         scores = None
         separator = ""
         if self.neural_scorer and not self._state.context.is_other_language:  # The neural model knows only English.

@@ -116,3 +116,12 @@ def test_other_languages_do_not_use_the_model(predictor, predict_text):
     expected = get_words(predictor, text)
     contexts = predict_text(" the.")
     assert get_words(predictor, text) == expected and contexts == []
+
+
+@pytest.mark.parametrize("document_count, expected", [(1, "the light of"), (2, "the light of Vexmoor")])
+def test_name_of_one_other_document_is_not_shown(predictor, predict_text, learn, document_count, expected):
+    predict_text(" the light of Vexmoor.")
+    sources = {f"{index}.md": "We met Vexmoor and wrote to Vexmoor." for index in range(document_count)}
+    trained_predictor = Predictor(learn(sources))
+    trained_predictor.neural_scorer = predictor.neural_scorer
+    assert get_ghost_text(trained_predictor, CONTEXT) == expected

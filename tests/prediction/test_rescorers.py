@@ -51,7 +51,7 @@ def test_missing_or_unknown_weight_raises(create_editor, weights, monkeypatch, s
     else:
         monkeypatch.setitem(weights[section], name := "misspelled", 0)
     with pytest.raises(ValueError, match=rf"{section}:.*{fault} weights \['{name}'\]"):
-        create_editor("Thank you very much indeed.").get_ghost_text("Thank you very mu")
+        create_editor(*["Thank you very much indeed."] * 2).get_ghost_text("Thank you very mu")
 
 
 def test_order_of_weights_in_the_file_is_irrelevant(create_editor, weights, monkeypatch):
