@@ -72,12 +72,13 @@ def test_distant_closing_delimiter_triggers_full_parse(editor, paragraphs):
 
 
 def test_ghost_text_continues_what_is_typed(editor):
-    buffer = editor.open_buffer("We reached the Zanth")
+    buffer = editor.open_buffer("It is far to Zanthorpe.\n\nWe reached the Zanth")
+    end = len(buffer.text)
     (item,) = buffer.send_request(
-        "textDocument/inlineCompletion", position=buffer.get_position(20), context={"triggerKind": 2}
+        "textDocument/inlineCompletion", position=buffer.get_position(end), context={"triggerKind": 2}
     )["items"]
     assert item["insertText"].startswith("orpe")
-    assert item["range"] == buffer.get_range(20, 20)
+    assert item["range"] == buffer.get_range(end, end)
 
 
 def test_ghost_text_extends_the_selected_item(editor):
