@@ -3,47 +3,16 @@
 import sys
 import unicodedata
 from collections.abc import Iterable
-from functools import cached_property
 
 from ngram_ls.cli.common import escape_control_characters, print_json
-from ngram_ls.cli.inputs import CheckedFile, InputFile
-from ngram_ls.proofreading.findings import Finding
-from ngram_ls.text.line_index import LINE_END, LineIndex
+from ngram_ls.cli.inputs import CheckedFile
+from ngram_ls.cli.located_finding import LocatedFinding
+from ngram_ls.text.line_index import LineIndex
 
 FORMAT_NAMES = ("short", "full", "github", "json", "sarif")
-_EXCERPT_CONTEXT_LENGTH = 50
 _GITHUB_LEVELS = {"hint": "notice", "information": "warning", "warning": "warning", "error": "error"}
 _GITHUB_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _GITHUB_PROPERTY = _GITHUB_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
-
-
-class LocatedFinding:
-    """Lines and columns count from 1, in characters. `end` is just past the last character."""
-
-    def __init__(self, file: InputFile, finding: Finding, lines: LineIndex) -> None:
-        self.file = file.name
-        self.finding = finding
-        self._source = file.text
-        self._lines = lines
-        self.severity = file.engine.settings.severity[finding.code]
-        self.start, self.end = self.find_position(finding.start), self.find_position(finding.end)
-
-    def find_position(self, offset: int) -> tuple[int, int]:
-        line, column = self._lines.find_position(offset)
-        return line + 1, column + 1
-
-    @cached_property
-    def excerpt(self) -> tuple[str, str, str]:
-        """The first line's text before, in and after the finding."""
-        start = self.finding.start
-        end = self.finding.end
-        limit = _EXCERPT_CONTEXT_LENGTH
-        column = self.start[1] - 1
-        before = "…" * (column > limit) + self._source[start - min(column, limit) : start]
-        rest = LINE_END.split(self._source[start : end + limit + 1])[0]
-        flagged = rest[: end - start]
-        after = rest[end - start :]
-        return before, flagged, after[:limit] + "…" * (len(after) > limit)
 
 
 def print_findings(checked_files: Iterable[CheckedFile], format_name: str | None, is_successful: bool) -> None:
@@ -92,7 +61,7 @@ def _get_display_width(text: str) -> int:
 
 
 def _format_github(located: LocatedFinding) -> str:
-    properties = {"file": located.file, "line": located.start[0], "endLine": located.end[0]}
+    properties = {"file": located.repository_path.as_posix(), "line": located.start[0], "endLine": located.end[0]}
     if located.start[0] == located.end[0]:  # GitHub takes columns within one line only.
         properties |= {"col": located.start[1], "endColumn": located.end[1] - 1}
     properties["title"] = f"ngram-ls {located.finding.code}"

@@ -5,11 +5,14 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import get_args
 
 import jsonschema
 import pytest
 
 from ngram_ls import Engine, NgramError
+from ngram_ls.cli.sarif import build_rule
+from ngram_ls.proofreading.findings import Code
 from ngram_ls.workspace.document_writer import replace_document_text
 from ngram_ls.workspace.settings import KEYS
 
@@ -149,6 +152,21 @@ def test_sarif(run_cli, write):
     replacement = {"deletedRegion": region, "insertedContent": {"text": "receive"}}
     assert result["fixes"][0]["artifactChanges"][0]["replacements"] == [replacement]
     assert (run["columnKind"], run["tool"]["driver"]["rules"][0]["id"]) == ("unicodeCodePoints", "spelling")
+
+
+@pytest.mark.parametrize("code", get_args(Code))
+def test_sarif_rule_has_what_github_requires(code):
+    rule = build_rule(code)
+    assert all(rule[key]["text"] for key in ("shortDescription", "fullDescription", "help"))
+
+
+@pytest.mark.parametrize("directory, argument", [("repo/docs", "."), ("repo/other", "../docs/sub/a.md"), (".", "repo")])
+def test_ci_paths_start_at_the_repository_root(run_cli, write, monkeypatch, directory, argument):
+    write(Path("repo"), {".git/HEAD": "", "docs/ngram-ls.toml": "", "docs/sub/a.md": TYPO, "other/b.txt": ""})
+    monkeypatch.chdir(directory)
+    (result,) = json.loads(run_cli(f"check {argument} --format sarif")[1])["runs"][0]["results"]
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "docs/sub/a.md"
+    assert run_cli(f"check {argument} --format github")[1].startswith("::warning file=docs/sub/a.md,")
 
 
 def test_settings_schema(run_cli):
