@@ -8,6 +8,7 @@ from ngram_ls.neural.client import ModelState, NeuralClient
 
 _DESCRIPTIONS = {
     "not-installed": "n-gram model only. `ngram-ls install neural` adds a neural model",
+    "unsupported": "n-gram model only: {reason}",
     "disabled": "n-gram model only, as the setting `neural` is false",
     "unloaded": "n-gram and neural models. The neural model loads when it is needed",
     "loading": "n-gram and neural models. The neural model is loading",
@@ -17,15 +18,18 @@ _DESCRIPTIONS = {
 
 
 class NeuralStatus(NamedTuple):
-    state: ModelState | Literal["disabled"]
+    state: ModelState | Literal["disabled", "unsupported"]
     description: str
 
 
 def get_neural_status(client: NeuralClient, is_enabled: bool, verify: bool = False) -> NeuralStatus:
     """Return the status of `client`. With `verify`, the files of an unloaded model are checked, in about 0.2 s."""
-    state: ModelState | Literal["disabled"] = client.get_state()
+    state: ModelState | Literal["disabled", "unsupported"] = client.get_state()
     reason = client.failure_reason
-    if not is_enabled and state != "not-installed":
+    if state == "not-installed" and (missing_modules := installation.find_missing_modules()):
+        state = "unsupported"
+        reason = installation.describe_missing_module(missing_modules[0])
+    elif not is_enabled and state != "not-installed":
         state = "disabled"
     elif verify and state == "unloaded":
         try:
