@@ -4,8 +4,9 @@ import os
 import sys
 
 from ngram_ls.cli.common import escape_control_characters, print_warning
-from ngram_ls.cli.finding_formats import LocatedFinding, format_full
+from ngram_ls.cli.finding_formats import format_full
 from ngram_ls.cli.inputs import InputFile
+from ngram_ls.cli.located_finding import LocatedFinding
 from ngram_ls.engine import Engine
 from ngram_ls.errors import NgramError
 from ngram_ls.proofreading.findings import Finding, Fix
