@@ -1,7 +1,6 @@
 """Files and bytes to text."""
 
 import json
-import re
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,13 +17,9 @@ _ENCODINGS = (
     *("iso8859-2", "iso8859-5", "iso8859-7", "koi8-r", "koi8-u", "cp866", "mac-roman"),
     *("cp932", "euc-jp", "cp949", "gb18030", "big5"),
 )
-_MIN_CONFIDENCE = 0.05
-# chardet cannot judge one accent or symbol in ASCII text, as in "naïve" or "20°C". This is added to the confidence of
-# Windows-1252, divided by the squared number of distinct non-ASCII bytes.
-_CP1252_PRIOR = 0.07
-# What Windows-1252 makes of other encodings: a capital or a symbol inside a word, as in "didnÕt" or "mo¿e".
-_MISDECODED_CP1252 = re.compile("[a-z][À-ÖØ-ÞŠŒŽŸ‘‚]|[A-Za-z][•‹›†‡ˆ˜‰¹³¿±¶¥][a-zà-ÿ]")
-_UTF8_PUNCTUATION_OR_LETTER = re.compile(rb"\xe2\x80[\x93-\xa6]|[a-z]\xc3[\x9f-\xbf]")
+_DEFAULT_ENCODING = "cp1252"
+_MIN_CONFIDENCE_MARGIN = 0.04
+"""Over the default encoding. A wrong guess at one accent leads by up to 0.03, and a right one at a sentence by more."""
 
 
 def decode_text(data: bytes, name: str, limit: int = MAX_DOCUMENT_BYTES) -> str:
@@ -59,40 +54,23 @@ def _decode_legacy(data: bytes, name: str, error_offset: int) -> str | None:
 
     sample = data[data.rfind(b"\n", 0, error_offset) + 1 :]
     results = chardet.detect_all(sample, ignore_threshold=True, include_encodings=_ENCODINGS, compat_names=False)
+    encoding = results[0]["encoding"]
+    if encoding is None or (b"\0" in data and encoding != "utf-16"):
+        return None
+    text = data.decode(encoding, "replace")
+    is_default = text == data.decode(_DEFAULT_ENCODING, "replace")
+    line_number = len(data[: error_offset + 1].splitlines())
+    # Other encodings form a valid UTF-8 sequence by chance, but the default almost never does.
+    utf8_text = data.decode(errors="ignore")
+    invalid_count = len(data) - len(utf8_text.encode())
+    valid_count = len(utf8_text) - len(utf8_text.encode("ascii", "ignore"))
+    if encoding != "utf-16" and (valid_count >= invalid_count or (valid_count and is_default)):
+        raise NgramError(f"{name}: is UTF-8, but line {line_number} has a byte of another encoding; retype it")
     confidences = {result["encoding"]: result["confidence"] for result in results}
-    if _MISDECODED_CP1252.search(data.decode("cp1252", "replace")):
-        confidences["cp1252"] = confidences.get("cp1252", 0.0) * 0.9  # It loses a tie.
-    elif None not in confidences:
-        distinct_count = len(set(data) - set(range(128)))
-        confidences["cp1252"] = confidences.get("cp1252", 0.0) + _CP1252_PRIOR / distinct_count**2
-    encoding = max(confidences, key=confidences.__getitem__)
-    if encoding is None or (encoding != "utf-16" and b"\0" in data):
-        return None
-    if encoding != "utf-16" and _has_utf8_text(data):
-        line_number = len(data[: error_offset + 1].splitlines())
-        raise NgramError(
-            f"{name}: is UTF-8, but line {line_number} has a byte of another encoding; retype that character"
-        )
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        return None
-    if confidences[encoding] < _MIN_CONFIDENCE and text != data.decode("cp1252", "replace"):
-        raise NgramError(f"{name}: is not UTF-8, and its encoding is ambiguous; save it as UTF-8")
+    margin = confidences[encoding] - confidences.get(_DEFAULT_ENCODING, 0.0)
+    if "\N{REPLACEMENT CHARACTER}" in text or not (is_default or margin >= _MIN_CONFIDENCE_MARGIN):
+        raise NgramError(f"{name}: line {line_number} is not UTF-8, and its encoding is ambiguous; save it as UTF-8")
     return text
-
-
-def _has_utf8_text(data: bytes) -> bool:
-    """Return whether `data`, which is not valid UTF-8, has more valid sequences than chance explains."""
-    text = data.decode(errors="replace")
-    invalid_count = text.count("\N{REPLACEMENT CHARACTER}")
-    valid_count = len(text) - len(text.encode("ascii", "ignore")) - invalid_count
-    is_mostly_ascii = 10 * invalid_count < len(data)
-    return (
-        data.startswith(BOM_UTF8)
-        or valid_count >= invalid_count
-        or (is_mostly_ascii and bool(_UTF8_PUNCTUATION_OR_LETTER.search(data)))
-    )
 
 
 def is_office_document(path: PurePath) -> bool:
