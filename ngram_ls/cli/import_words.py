@@ -36,7 +36,8 @@ def run(args: argparse.Namespace) -> int:
             print_warning(str(error))
             exit_status = EXIT_ERROR
             continue
-        counts = f"{format_count(len(imported.words), 'word')} and {format_count(len(imported.terms), 'term')}"
+        word_count = len({word.lower() for word in imported.words})
+        counts = f"{format_count(word_count, 'word')} and {format_count(len(imported.terms), 'term')}"
         lines = [f"{name} ({imported.format_name}): imported {counts}"]
         lines += [f"  not imported: {entry[:100]}: {reason}" for entry, reason in imported.rejected]
         print(*map(escape_control_characters, lines), sep="\n")

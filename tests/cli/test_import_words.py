@@ -18,16 +18,18 @@ CSPELL = """{
 CASES = {
     "cspell.json": (
         {"cspell.json": CSPELL, "list.txt": "# Ours\n~GitOps # any case\n*flow*\n", "more.yaml": "words:\n  - no\n"},
-        {"kubelet", "Zoë", "GitOps", "gitops", "flow", "no"},
+        {"kubelet", "Zoë", "zoë", "GitOps", "gitops", "flow", "no"},
         {"teh": "", "hte": "the", "ain't": "is not"},
     ),
+    "cspell.config.yaml": ({"cspell.config.yaml": "caseSensitive: true\nwords: [GitOps]\n"}, {"GitOps"}, {}),
+    "project-words.txt": ({"project-words.txt": "TODO\n"}, {"TODO", "todo"}, {}),
     "package.json": ({"package.json": '{"name": "x", "cspell": {"words": ["kubelet"]}}'}, {"kubelet"}, {}),
     ".vscode/settings.json": (
         {
             ".vscode/settings.json": '{"cSpell.words": ["C++"], "ltex.dictionary": {"en-US": [":l.txt", "-old"]}}',
             ".vscode/l.txt": "old\nkubelet\n",
         },
-        {"C++", "kubelet"},
+        {"C++", "c++", "kubelet"},
         {},
     ),
     ".vale.ini": (

@@ -6,9 +6,9 @@ from tests.cli.test_check_workflow import requires_git, run_git
 from tests.cli.test_manual import read_code_blocks
 
 FILES = {
-    "cspell.json": '{"words": ["kubelet", "GitHub"], "flagWords": ["hte->the"], "ignorePaths": ["dist"]}',
+    "cspell.json": '{"words": ["kubelet", "etcd"], "flagWords": ["hte->the"], "ignorePaths": ["dist"]}',
     ".vale.ini": "StylesPath = .vale\nVocab = Docs\n",
-    ".vale/config/vocabularies/Docs/accept.txt": "[Ww]ebhooks?\nGrafana\n[Pp]y.*\n",
+    ".vale/config/vocabularies/Docs/accept.txt": "[Ww]ebhooks?\nGitHub\n[Pp]y.*\n",
     ".vale/config/vocabularies/Docs/reject.txt": "whitelist\n",
     ".harper-dictionary.txt": "Vexmoor\n",
     "guide.md": "The kubelet did not recieve the file from Github.\nAdd it to the whitelist.\nThen start again.\n",

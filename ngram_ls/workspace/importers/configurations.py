@@ -28,6 +28,7 @@ def read_configuration(path: Path, vocabulary: ImportedVocabulary) -> None:
     paths = [resolve_path(path)]
     for current_path in paths:
         values = _load_values(current_path)
+        vocabulary.is_case_sensitive |= values.get("caseSensitive") in (True, "true")
         _add_cspell_values(values, current_path.parent, vocabulary)
         if isinstance(dictionaries := values.get("ltex.dictionary"), dict):
             vocabulary.format_name = "editor settings"

@@ -40,6 +40,7 @@ def read_list(path: Path, vocabulary: ImportedVocabulary) -> None:
         vocabulary.format_name = "LTeX dictionary"
         add_ltex_entries(lines, vocabulary)
     else:
+        vocabulary.is_case_sensitive = "harper" in name or path.parent.name == "harper-ls"
         add_cspell_entries(lines, vocabulary)
 
 
@@ -60,7 +61,10 @@ def read_entries(path: Path) -> list[str]:
 
 
 def add_cspell_entries(entries: Iterable[str], vocabulary: ImportedVocabulary, is_forbidden: bool = False) -> None:
-    """Add `entries`, where "!" forbids a word, "~" makes it case-insensitive, and "*" and "+" mark compounds."""
+    """Add `entries`, where "!" forbids a word, "~" makes it case-insensitive, and "*" and "+" mark compounds.
+
+    All words are case-insensitive unless `vocabulary.is_case_sensitive` is set.
+    """
     for entry in entries:
         word = entry.removeprefix("!")
         if entry.startswith("!") != is_forbidden:
@@ -69,7 +73,8 @@ def add_cspell_entries(entries: Iterable[str], vocabulary: ImportedVocabulary, i
         elif word.startswith("+") or (word.endswith("+") and not word.endswith("++")):
             vocabulary.rejected.append((entry, "is valid only as part of a compound"))
         else:
-            vocabulary.add_word(word.lstrip("~=").strip("*"), ignores_case=word.startswith("~"))
+            ignores_case = word.startswith("~") or not vocabulary.is_case_sensitive
+            vocabulary.add_word(word.lstrip("~=").strip("*"), ignores_case)
 
 
 def add_ltex_entries(entries: Iterable[str], vocabulary: ImportedVocabulary) -> None:

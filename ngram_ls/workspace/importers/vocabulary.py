@@ -22,6 +22,8 @@ class ImportedVocabulary:
     """The replacement of each term, or "" if it is banned."""
     rejected: list[tuple[str, str]] = field(default_factory=list)
     """The entries that were not imported, each with the reason."""
+    is_case_sensitive: bool = False
+    """cspell's setting `caseSensitive`, for the entries in its syntax."""
 
     def add_word(self, word: str, ignores_case: bool = False) -> None:
         """Add `word`. With `ignores_case`, add it in lower case too, so that its capitals are not enforced."""
