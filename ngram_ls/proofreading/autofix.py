@@ -9,15 +9,6 @@ from ngram_ls.text.line_index import LINE_END
 from ngram_ls.text.mask_codes import BREAK, COMMENT, HIDDEN_MARKUP, PLACEHOLDER
 
 _NOT_MARKUP = re.compile(f"[^{BREAK}{COMMENT}{HIDDEN_MARKUP}{PLACEHOLDER}]+")
-_MAX_LABEL_LENGTH = 200
-_MAX_QUOTATION_LENGTH = 2000
-_OPEN_STRAIGHT_QUOTE = re.compile(r'(?<![^\s(\[—])"(?!\s)[^"]*\Z')
-_RST_REFERENCE_END = re.compile(r"(?:[^`<\r\n]{0,200}`)?_(?!\w)")
-_COLUMN_SENSITIVE_FORMATS = ("rst", "asciidoc")
-# The rest of a line that is a table row, or a heading with its underline.
-_TABLE_ROW_OR_HEADING = re.compile(
-    r"[^\r\n]*?(?:(?:  | \|)[ ]*\S| \|)|[^\r\n]*(?:\r\n?|\n)([^\w\s])\1{2,}[ \t]*(?:[\r\n]|\Z)"
-)
 
 
 def apply_fixes(source: str, fixes: Iterable[Fix]) -> str:
@@ -31,40 +22,20 @@ def apply_fixes(source: str, fixes: Iterable[Fix]) -> str:
 
 
 def select_certain_fixes(document: Document, findings: Iterable[Finding]) -> list[Fix]:
-    """Return the first fix of each certain one of `findings`, unless it would alter the markup of `document`."""
-    findings = [
-        finding
-        for finding in findings
-        if finding.is_certain and not (finding.code == "spelling" and _is_quoted(document, finding.start))
+    """Return the first fix of each certain one of `findings` that is in the writer's own running prose."""
+    certain_findings = [finding for finding in findings if finding.is_certain and finding.fixes]
+    if not certain_findings:
+        return []
+    from ngram_ls.text.own_prose import OwnProse  # It imports the readers of several formats.
+
+    own_prose = OwnProse(document)
+    fixes = [
+        finding.fixes[0]
+        for finding in certain_findings
+        if own_prose.allows_replacement((finding.start, finding.end), finding.fixes[0].text)
+        and not LINE_END.search(document.source, finding.start, finding.end)
     ]
-    fixes = [finding.fixes[0] for finding in findings if finding.fixes]
-    fixes = [fix for fix in fixes if _keeps_layout(document, fix) and not _is_link_label(document, fix)]
     return _select_markup_preserving(document, _NOT_MARKUP.sub("", document.mask), fixes) if fixes else []
-
-
-def _is_quoted(document: Document, offset: int) -> bool:
-    """Return whether `offset` is in a quotation, where a misspelling may be dialect or the source's own."""
-    before = document.mask[max(0, offset - _MAX_QUOTATION_LENGTH) : offset].rpartition(BREAK)[2]
-    return before.rfind("“") > before.rfind("”") or bool(_OPEN_STRAIGHT_QUOTE.search(before))
-
-
-def _keeps_layout(document: Document, fix: Fix) -> bool:
-    if LINE_END.search(document.source, fix.start, fix.end):
-        return False
-    is_column_sensitive = document.format.name in _COLUMN_SENSITIVE_FORMATS and len(fix.text) != fix.end - fix.start
-    return not (is_column_sensitive and _TABLE_ROW_OR_HEADING.match(document.source, fix.end))
-
-
-def _is_link_label(document: Document, fix: Fix) -> bool:
-    """Return whether `fix` is in the label of a reference or wiki link, which must match its target."""
-    source = document.source
-    if document.format.name == "rst" and _RST_REFERENCE_END.match(source, fix.end):
-        return True
-    start = source.rfind("[", max(0, fix.start - _MAX_LABEL_LENGTH), fix.start)
-    end = source.find("]", start, fix.end + _MAX_LABEL_LENGTH)
-    if start < 0 or end < fix.end:
-        return False
-    return source[start - 1 : start] == "[" or f"{source[start : end + 1]}:".lower() in source.lower()
 
 
 def _select_markup_preserving(document: Document, markup: str, fixes: Sequence[Fix]) -> list[Fix]:

@@ -46,6 +46,7 @@ _LINE_PREFIX = re.compile(
 _SENTENCE = re.compile(r"(?:[^\W\d_]+,? ){2}[^\t]*[.!?…。][\"”’)]?$")
 _NON_WORD_PATTERN = re.compile(r"[\d=|\\{}<>$@]|\w[_,;:/(.]\w")
 _SAMPLE_LENGTH = 2000
+_LICENCE_PREAMBLE_LENGTH = 600
 _MIN_LINE_COUNT = 5
 
 
@@ -65,20 +66,29 @@ def is_generated_directory(entry_names: set[str]) -> bool:
 def get_file_skip_reason(name: str) -> str | None:
     if name.startswith((".", "~$")):
         return "hidden"
+    return get_content_skip_reason(name)
+
+
+def get_content_skip_reason(name: str) -> str | None:
+    """Return the reason if the file name `name` shows that its content is not the writer's prose."""
     if _LICENCE_FILE_NAME.fullmatch(name):
         return "licence text"
     return "data, not prose" if _DATA_FILE_NAME.fullmatch(name) else None
 
 
+def is_generated_text(text: str) -> bool:
+    return bool(_GENERATED_MARKER.search(text, 0, _SAMPLE_LENGTH))
+
+
 def get_text_skip_reason(name: str, text: str) -> str | None:
     format = detect_format(PurePath(name))
     if format and format.opt_in in ("source", "html"):
-        return "made by a tool" if ".min." in name or _GENERATED_MARKER.search(text, 0, _SAMPLE_LENGTH) else None
+        return "made by a tool" if ".min." in name or is_generated_text(text) else None
     if not name.lower().endswith((".txt", ".asc")):
         return None
     if name.lower().endswith(".asc") and _PGP_ARMOR.search(text, 0, _SAMPLE_LENGTH):
         return "a PGP key, signature or message"
-    if _LICENCE_TEXT.search(text, 0, 600):
+    if _LICENCE_TEXT.search(text, 0, _LICENCE_PREAMBLE_LENGTH):
         return "licence text"
     middle = len(text) // 2
     samples = (

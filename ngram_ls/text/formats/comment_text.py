@@ -13,8 +13,8 @@ _LICENCE = re.compile(
 )
 _TOOLS = (
     "noqa|nosec|nolint|NOLINT\\w*|NOSONAR|pylint|pyright|mypy|ruff|flake8|isort|yapf|fmt|type|pragma|coding|vim?|go|lint"
-    "|rubocop|swiftlint|cspell|cSpell|spell-checker|codespell|tslint|frozen_string_literal|typed|luacheck|stylua|phpcs"
-    "|CHECKSTYLE|yaml-language-server|webpack[A-Z]\\w+|\\+[a-z0-9]+(?=:\\S)"
+    "|rubocop|swiftlint|(?i:c?spell|spell-?checker)|LocalWords|codespell|tslint|frozen_string_literal|typed|luacheck"
+    "|stylua|phpcs|CHECKSTYLE|yaml-language-server|webpack[A-Z]\\w+|\\+[a-z0-9]+(?=:\\S)"
 )
 _DIRECTIVE = (
     rf"(?:{_TOOLS}) ?:|noqa\b|nolint\b|NOLINT|-\*-|\+build |@ts-|@flow\b|(?:end)?region\b(?! [a-z])|SPDX-|Copyright\b"

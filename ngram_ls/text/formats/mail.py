@@ -4,10 +4,10 @@ import quopri
 import re
 from collections.abc import Iterator
 
-from ngram_ls.text.formats import html, mime
+from ngram_ls.text.formats import html, html_rules, mime
 from ngram_ls.text.formats import text as plain
-from ngram_ls.text.formats.masking import RAW_BREAK, MaskRule, apply_rules, mask_embedded
-from ngram_ls.text.mask_codes import PLACEHOLDER
+from ngram_ls.text.formats.masking import RAW_BREAK, MaskRule, apply_rules, mask_embedded, mask_spans
+from ngram_ls.text.mask_codes import HIDDEN_MARKUP, PLACEHOLDER
 from ngram_ls.text.text_buffer import TextBuffer
 
 _SUBJECT = re.compile(r"^subject:(.*+(?:\n[ \t]++\S.*+)*+)", re.IGNORECASE | re.MULTILINE)
@@ -17,11 +17,15 @@ _PLAIN_RULES = (
     # A signature, a message quoted without ">", or a patch: each runs to the end.
     MaskRule(
         "",
-        r"\n((?:--[ \t]*+\n|-{2,}+ ?(?i:original message|forwarded message|ursprüngliche nachricht|message d'origine)"
+        r"\n((?:--[ \t]++\n|-{2,}+ ?(?i:original message|forwarded message|ursprüngliche nachricht|message d'origine)"
         r"|Begin forwarded message:|(?:_{10,}+\n++)?\*?(?:From|Von|De) ?:.*+\n\*?(?:Sent|Date|To|Gesendet|Envoyé) ?:"
-        r"|Sent from my |diff --git |---\n \S++ ++\||-----BEGIN PGP (?:SIGNATURE|MESSAGE))(?s:.*))",
+        r"|diff --git |---\n \S++ ++\|)(?s:.*))",
         RAW_BREAK,
     ),
+    MaskRule("\n--\n", r"\n(--)$", RAW_BREAK),
+    # A device's signature is a few words, without the punctuation of a sentence inside.
+    MaskRule("Sent from ", r"\n(Sent from (?:my|Mail|Outlook|Yahoo)(?: [\w®™-]++){0,3}+\.?) *+$", RAW_BREAK),
+    MaskRule("-----BEGIN PGP", r"\n(-----BEGIN PGP (?:SIGNATURE|MESSAGE).*+(?:\n(?!-----).*+)*+\n?.*+)", RAW_BREAK),
     # The line that introduces a quotation, which a mail program may have wrapped.
     MaskRule(
         ":\n",
@@ -29,35 +33,38 @@ _PLAIN_RULES = (
         r"(?= *+\n\s*+>)",
         RAW_BREAK,
     ),
-    MaskRule("wrote:", r"\n(On .*\d.*(?:\n.*)?wrote:)$", RAW_BREAK),
+    MaskRule("wrote:", r"\n(On (?=.*\d).*+(?:\n.*+)??(?<=wrote:))", RAW_BREAK),
     MaskRule(">", r"\n( {0,3}+(?:[A-Z]{2,3})?>.*+)", RAW_BREAK),
     MaskRule("-by: ", r"\n([A-Z][\w-]*-by: .*+)", RAW_BREAK),
     MaskRule("-----BEGIN PGP", r"\n(-----BEGIN PGP SIGNED MESSAGE-----(?:\nHash: .*+)*+)", RAW_BREAK),
     MaskRule("`", r"`[^`\n]++`", PLACEHOLDER),
 )
-_HTML_RULES = (
-    MaskRule(
-        "<",
-        r"""<\w++\s[^<>]*?(?:class|id)=["']?(?:gmail_(?:quote|signature|attr)|moz-(?:signature|cite-prefix)"""
-        r"|divRplyFwdMsg|appendonsend|Signature|yahoo_quoted)(?s:.*)",
-        RAW_BREAK,
-    ),
+# The space and line end of a soft break, and the space that is stuffed before the next line. A quoted line, the
+# signature separator and a blank line take no part in one.
+_SOFT_BREAK_RULE = MaskRule(" \n", r"\n(?:>.*+|-- $)|( \n(?![\n>]|-- $) ?)", HIDDEN_MARKUP)
+_ELEMENT_ID = r"""(?:class|id)=["']?"""
+_QUOTED_ELEMENT = re.compile(
+    rf"{_ELEMENT_ID}(?:gmail_(?:quote|signature|attr)|moz-(?:signature|cite-prefix)|Signature|yahoo_quoted)"
 )
-_BLOCKQUOTE_TAG = re.compile(r"(<(/?)blockquote\b[^<>]*+>)", re.IGNORECASE)
+# Outlook puts the quoted message after its marker, not inside an element.
+_OUTLOOK_QUOTE_RULE = MaskRule("<", rf"<\w++\s[^<>]*?{_ELEMENT_ID}(?:divRplyFwdMsg|appendonsend)(?s:.*)", RAW_BREAK)
 
 
 def _mask_plain_body(text: str) -> str:
     return plain.mask_markup(apply_rules(_PLAIN_RULES, text))
 
 
+def _mask_flowed_body(text: str) -> str:
+    return _mask_plain_body(apply_rules([_SOFT_BREAK_RULE], text))
+
+
 def _mask_html_body(text: str) -> str:
-    first, *rest = _BLOCKQUOTE_TAG.split(apply_rules(_HTML_RULES, text))
-    parts = [first]
-    depth = 0
-    for tag, slash, content in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
-        depth = max(0, depth + (-1 if slash else 1))
-        parts += RAW_BREAK * len(tag), RAW_BREAK * len(content) if depth else content
-    return html.mask_markup("".join(parts))
+    quoted_spans = [
+        (opener.start(), end or len(text), RAW_BREAK)
+        for name, opener, end in html_rules.find_elements(text)
+        if name == "blockquote" or _QUOTED_ELEMENT.search(opener[0])
+    ]
+    return html.mask_markup(_OUTLOOK_QUOTE_RULE(mask_spans(text, sorted(quoted_spans))))
 
 
 def _mask_subject(text: str) -> str:
@@ -88,7 +95,8 @@ def mask_markup(text: str) -> str:
     position = len(raw_mask)
     for part in mime.find_text_parts(text, 0, len(text)):
         decoded = mime.decode_body(text[part.start : part.end], part.transfer_encoding, part.charset)
-        mask_body = _mask_html_body if part.subtype == "html" else _mask_plain_body
+        mask_plain_body = _mask_flowed_body if part.deletes_space else _mask_plain_body
+        mask_body = _mask_html_body if part.subtype == "html" else mask_plain_body
         parts += RAW_BREAK * (part.start - position), mask_embedded(decoded, mask_body)
         position = part.end
     return "".join(parts).ljust(len(text), RAW_BREAK)

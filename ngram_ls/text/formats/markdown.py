@@ -102,6 +102,7 @@ _PRE_PARSE_RULES = (
     MaskRule("[[", r"(\[\[(?<!!\[\[)[^][|`\n]++\|)[^][`\n]++(\]\])", HIDDEN_MARKUP, HIDDEN_MARKUP),
     MaskRule("![[", r"!\[\[[^][`\n]++\]\]", PLACEHOLDER),
     MaskRule("[[", r"\[\[[^][`\n]++\]\](?![(\[])", PLACEHOLDER),
+    *html_rules.TEMPLATE_COMMENT_RULES,
     MaskRule("{{", r"\{\{[^{}`\n]*+\}\}", make_attribute_replacement(PLACEHOLDER)),
     MaskRule("{%", r"\{%[^{}`\n]*%\}", make_attribute_replacement(PLACEHOLDER)),
 )
@@ -158,16 +159,18 @@ _CHUNK_FENCE = re.compile(r"`{3,}+ ?\{\w")
 _INLINE_TAGS = ("Emphasis", "Strong", "Strikethrough", "Link")
 
 
+def parse_commonmark(text: str) -> Iterable[tuple[Any, Any]]:
+    """Return the parser's events for `text`, each with its span in characters."""
+    ascii_text = text.encode().translate(_ASCII_SUBSTITUTES, _CONTINUATION_BYTES).decode()
+    return _PARSER.events_with_range(apply_rules(_PARSER_INPUT_RULES, ascii_text))
+
+
 def _mask_commonmark(text: str) -> str:
     """Return the raw mask of `text`. Text events are kept, and each gap is filled according to the events in it."""
-    ascii_text = apply_rules(
-        _PARSER_INPUT_RULES, text.encode().translate(_ASCII_SUBSTITUTES, _CONTINUATION_BYTES).decode()
-    )
-    events: Iterable[tuple[Any, Any]] = _PARSER.events_with_range(ascii_text)
     parts: list[str] = []
     position = 0
     gap_code = RAW_BREAK
-    for event, span in events:
+    for event, span in parse_commonmark(text):
         if "End" in event:
             if event["End"] not in _INLINE_TAGS:
                 gap_code = RAW_BREAK

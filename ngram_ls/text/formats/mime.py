@@ -16,6 +16,18 @@ _KNOWN_HEADER = re.compile(
 _QUOTED_PRINTABLE_TOKEN = re.compile(r"(?P<soft_break>=[ \t]*+\n)|=(?P<byte>[0-9A-Fa-f]{2})|[^=]++|=")
 _BASE64_TOKEN = re.compile(r"(?P<digits>[A-Za-z0-9+/=]{1,4})|[^A-Za-z0-9+/=]++")
 _MAX_DEPTH = 20
+_SUPERSET_CODECS = {
+    "ascii": "cp1252",
+    "iso8859-1": "cp1252",
+    "iso8859-9": "cp1254",
+    "iso8859-11": "cp874",
+    "tis-620": "cp874",
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+    "euc_kr": "cp949",
+    "shift_jis": "cp932",
+}
+"""Mail programs label text in these supersets with the subset's name. The WHATWG Encoding Standard maps them so."""
 
 
 class TextPart(NamedTuple):
@@ -25,6 +37,8 @@ class TextPart(NamedTuple):
     """`plain` or `html`."""
     transfer_encoding: str
     charset: str
+    deletes_space: bool
+    """Whether a space before a line end is part of a soft line break: `format=flowed; delsp=yes` in RFC 3676."""
 
 
 def find_header_end(text: str, start: int, end: int) -> int:
@@ -43,7 +57,10 @@ def find_text_parts(text: str, start: int, end: int, depth: int = 0) -> Iterator
         return
     if content_type in ("text/plain", "text/html"):
         encoding = str(headers.get("content-transfer-encoding", "")).strip().lower()
-        yield TextPart(body_start, end, headers.get_content_subtype(), encoding, headers.get_content_charset("utf-8"))
+        charset = headers.get_content_charset("utf-8")
+        flow_parameters = [str(headers.get_param(name)).lower() for name in ("format", "delsp")]
+        deletes_space = flow_parameters == ["flowed", "yes"]
+        yield TextPart(body_start, end, headers.get_content_subtype(), encoding, charset, deletes_space)
     elif content_type.startswith("multipart/") and boundary:
         delimiter = re.compile(rf"^--{re.escape(boundary)}(--)?[ \t\r]*+$", re.MULTILINE)
         for opener, closer in pairwise([*delimiter.finditer(text, body_start, end), None]):
@@ -56,17 +73,18 @@ def find_text_parts(text: str, start: int, end: int, depth: int = 0) -> Iterator
 
 
 def get_codec_name(charset: str) -> str:
-    """Return `charset` if Python has a text codec of that name, and otherwise UTF-8."""
+    """Return the canonical name of Python's text codec for `charset`, or UTF-8 if it has none."""
     try:
         b"a".decode(charset, "replace")
     except (LookupError, ValueError):
         return "utf-8"
-    return charset
+    return codecs.lookup(charset).name
 
 
 def decode_body(source: str, transfer_encoding: str, charset: str) -> list[tuple[str, str]]:
     """Return `source` as consecutive pairs of source and decoded text, for `mask_embedded`."""
-    decoder = codecs.getincrementaldecoder(get_codec_name(charset))("replace")
+    codec_name = get_codec_name(charset)
+    decoder = codecs.getincrementaldecoder(_SUPERSET_CODECS.get(codec_name, codec_name))("replace")
     parts = []
     pending = ""
     for encoded, data in _split_encoded(source, transfer_encoding):

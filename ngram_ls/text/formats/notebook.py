@@ -55,17 +55,22 @@ def _decode_strings(text: str, spans: list[tuple[int, int]]) -> list[tuple[str, 
     return parts
 
 
-def mask_markup(text: str) -> str:
-    parts: list[str] = []
+def find_markdown_cells(text: str) -> Iterator[tuple[int, int, list[tuple[str, str]]]]:
+    """Yield the start, end and `mask_embedded` parts of the source of each Markdown cell."""
     position = 0
     for cell in _find_objects(text):
         if cell.cell_type == "markdown" and (spans := cell.source_spans) and spans[0][0] >= position:
-            parts += (
-                RAW_BREAK * (spans[0][0] - position),
-                mask_embedded(_decode_strings(text, spans), markdown.mask_markup),
-            )
             position = spans[-1][1]
-    return "".join(parts).ljust(len(text), RAW_BREAK)
+            yield spans[0][0], position, _decode_strings(text, spans)
+
+
+def mask_markup(text: str) -> str:
+    pieces: list[str] = []
+    position = 0
+    for start, end, parts in find_markdown_cells(text):
+        pieces += RAW_BREAK * (start - position), mask_embedded(parts, markdown.mask_markup)
+        position = end
+    return "".join(pieces).ljust(len(text), RAW_BREAK)
 
 
 def escape_text(text: str, source: TextBuffer, offset: int) -> str:

@@ -20,6 +20,8 @@ class _SpanType(Enum):
     COMMENT = auto()
 
 
+_CommentBlock = tuple[int, int, list[tuple[str, str]]]
+
 # Some lexers take quadratic time on a line, and one this long is minified code or data.
 _LONG_LINE_RULE = MaskRule("", r"\n(.{5000,}+)", " ")
 # They also take quadratic time on whitespace after a name, so they get semicolons in the middle of a long run.
@@ -38,6 +40,12 @@ _BLOCK_CLOSERS |= {"<!": "-->", "%{": r"%\}"}
 _LINE_DELIMITERS = {"batch": r"::|@?(?i:rem)\b", "fortran": "!+[<>]?", "vb.net": "'+", "vim": '"+'}
 # Pygments reads the text of JSX as code, where an apostrophe opens a string that swallows the comments after it.
 _APOSTROPHE = re.compile(r"'(?<=[A-Za-z]')(?=(?:[stdm]|ll|re|ve)\b)")
+# Pygments does not find strings in a preprocessor directive, so there a URL would start a comment.
+_PREPROCESSOR_LANGUAGES = ("c", "cpp", "csharp", "glsl", "objective-c")
+_PREPROCESSOR_DIRECTIVE = re.compile(r"^[ \t]*+#(?:.*\\\n)*+.*+", re.MULTILINE)
+_COMMENT_STRING_OR_URL = re.compile(r"""(?P<comment>//.*+|/\*(?s:.*))|"(?:[^"\\\n]++|\\(?s:.))*+"?|'\\?.'|://""")
+_FULL_LINE_COMMENT_LANGUAGES = ("docker", "ini")
+"""In these, a comment delimiter after other text is part of a value."""
 _JSX_LANGUAGES = ("javascript", "jsx", "tsx")
 _MATLAB_COMMENT = re.compile(r"^[ \t]*%", re.MULTILINE)
 _OBJECTIVE_C_LINE = re.compile(r"^[ \t]*(?:#import|#include|@end|//|/\*)", re.MULTILINE)
@@ -45,6 +53,10 @@ _LUA_BLOCK_CLOSER = r"(?:--)?\]=*\]"
 _LINE_COMMENT_GAP = re.compile(r"[ \t]*+\n?[ \t]*+")
 _DOCSTRING_LANGUAGES = ("python", "julia", "elixir")
 _DEFINITION_END = re.compile(r"(?:\)|->.*|\bclass \w+):\s*\Z")
+_INCOMPLETE_EXPRESSION_END = re.compile(r"(?:[-(\[{,=+%*|&\\]|\b(?:and|else|if|in|is|not|or))\Z")
+_EXPRESSION_CONTINUATION = re.compile(r"\s*+(?:[])},%+]|\.\w)")
+_GO_OUTPUT = re.compile(r"/[/*]\s*+(?:unordered )?output:", re.IGNORECASE)
+"""The expected output of an example, which `go test` compares."""
 _CONTEXT_LENGTH = 200
 _MAX_MARGIN = 40
 
@@ -65,11 +77,18 @@ def _classify_token(token_type: _TokenType) -> _SpanType:
     return _SpanType.STRING if String in supertypes else _SpanType.CODE
 
 
+def _hide_quoted_slashes(directive: re.Match[str]) -> str:
+    """Return `directive` without the slashes of its strings and URLs."""
+    return _COMMENT_STRING_OR_URL.sub(lambda token: token["comment"] or token[0].replace("/", "_"), directive[0])
+
+
 def _find_spans(text: str, language: str) -> Iterator[tuple[int, int, _SpanType]]:
     """Yield the start, end and type of each run of tokens of one type in `text`."""
     lexer_input = _LONG_WHITESPACE_RULE(text) + _CLOSING_DELIMITERS
     if language in _JSX_LANGUAGES:
         lexer_input = _APOSTROPHE.sub("_", lexer_input)
+    elif language in _PREPROCESSOR_LANGUAGES:
+        lexer_input = _PREPROCESSOR_DIRECTIVE.sub(_hide_quoted_slashes, lexer_input)
     start = 0
     end = 0
     current_type = _SpanType.CODE
@@ -91,14 +110,14 @@ def _find_spans(text: str, language: str) -> Iterator[tuple[int, int, _SpanType]
     yield start, len(text), current_type
 
 
-def _get_line_prefix(text: str, offset: int) -> str:
+def get_line_prefix(text: str, offset: int) -> str:
     """Return the end of the text between the indentation of a line and `offset`."""
     return text[max(0, offset - _CONTEXT_LENGTH) : offset].rpartition("\n")[2].lstrip()
 
 
-def _find_docstring_start(text: str, start: int, previous_code: str, language: str) -> int | None:
-    """Return where the docstring starts if the string at `start`, which follows `previous_code`, is one."""
-    line_prefix = _get_line_prefix(text, start)
+def _find_docstring_start(text: str, start: int, end: int, previous_code: str, language: str) -> int | None:
+    """Return where the docstring starts if the string at `start:end`, which follows `previous_code`, is one."""
+    line_prefix = get_line_prefix(text, start)
     if language == "elixir":
         return start - len(line_prefix) if re.fullmatch(r"@\w*doc ", line_prefix) else None
     delimiter = _OPENING_DELIMITER.match(text, start)
@@ -107,7 +126,8 @@ def _find_docstring_start(text: str, start: int, previous_code: str, language: s
     # A string on its own line is a statement, unless it continues an expression.
     if len(delimiter["quotes"]) == 1:
         return start if _DEFINITION_END.search(previous_code) else None
-    return None if previous_code.rstrip().endswith(tuple("([{,=+%\\")) else start
+    is_operand = _INCOMPLETE_EXPRESSION_END.search(previous_code) or _EXPRESSION_CONTINUATION.match(text, end)
+    return None if is_operand else start
 
 
 def _find_comments(text: str, start: int, end: int, language: str) -> Iterator[tuple[int, int, int, bool]]:
@@ -134,9 +154,7 @@ def _compile_margin_pattern(text: str, start: int, body_start: int) -> re.Patter
     )
 
 
-def _find_comment_blocks(
-    text: str, spans: list[tuple[int, int]], language: str
-) -> Iterator[tuple[int, int, list[tuple[str, str]]]]:
+def _find_comment_blocks(text: str, spans: list[tuple[int, int]], language: str) -> Iterator[_CommentBlock]:
     """Yield the start, end and `mask_embedded` parts of each block comment or run of line comments in `spans`."""
     block_start = 0
     block_end = 0
@@ -151,7 +169,7 @@ def _find_comment_blocks(
                 yield block_start, block_end, parts
             block_start = start
             parts = [(text[start:body_start], "\n")]
-            is_extensible = not is_block and not _get_line_prefix(text, start)
+            is_extensible = not is_block and not get_line_prefix(text, start)
         body = text[body_start:body_end]
         lines = _compile_margin_pattern(text, start, body_start).split(body) if "\n" in body else [body]
         parts += [(line, "\n" if index % 2 else line) for index, line in enumerate(lines)]
@@ -160,10 +178,8 @@ def _find_comment_blocks(
         yield block_start, block_end, parts
 
 
-@lru_cache(maxsize=4)  # The window after one keystroke is the window before the next.
-def mask_markup(text: str, language: str) -> str:
-    """Return the raw mask of `text`: SOURCE_CODE for code, RAW_BREAK for strings, and the prose of the comments."""
-    text = _LONG_LINE_RULE(text)
+def _split_source(text: str, language: str) -> tuple[list[tuple[int, int, str]], list[_CommentBlock]]:
+    """Return the spans of the code of `text`, each with its mask code, and the blocks of comments and docstrings."""
     if language == "objective-c" and _MATLAB_COMMENT.search(text) and not _OBJECTIVE_C_LINE.search(text):
         language = "matlab"  # Both use the extension ".m".
     code_spans = []
@@ -175,16 +191,31 @@ def mask_markup(text: str, language: str) -> str:
             if code := text[start:end].strip():
                 previous_code = code[-_CONTEXT_LENGTH:]
         elif span_type is _SpanType.COMMENT:
-            comment_spans.append((start, end))
+            if language not in _FULL_LINE_COMMENT_LANGUAGES or not get_line_prefix(text, start):
+                comment_spans.append((start, end))
         elif language in _DOCSTRING_LANGUAGES:
-            if (docstring_start := _find_docstring_start(text, start, previous_code, language)) is not None:
+            if (docstring_start := _find_docstring_start(text, start, end, previous_code, language)) is not None:
                 comment_spans.append((docstring_start, end))
-            elif _get_line_prefix(text, start):
+            elif get_line_prefix(text, start):
                 previous_code = '"'
+    blocks = _find_comment_blocks(text, comment_spans, language)
+    return code_spans, [block for block in blocks if not (language == "go" and _GO_OUTPUT.match(text, block[0]))]
+
+
+def find_comment_spans(text: str, language: str) -> list[tuple[int, int]]:
+    """Return the span of each docstring, block comment or run of line comments in `text`."""
+    return [(start, end) for start, end, _ in _split_source(_LONG_LINE_RULE(text), language)[1]]
+
+
+@lru_cache(maxsize=4)  # The window after one keystroke is the window before the next.
+def mask_markup(text: str, language: str) -> str:
+    """Return the raw mask of `text`: SOURCE_CODE for code, RAW_BREAK for strings, and the prose of the comments."""
+    text = _LONG_LINE_RULE(text)
+    code_spans, comment_blocks = _split_source(text, language)
     raw_mask = mask_spans(RAW_BREAK * len(text), code_spans)
     pieces: list[str] = []
     position = 0
-    for start, end, parts in _find_comment_blocks(text, comment_spans, language):
+    for start, end, parts in comment_blocks:
         # The delimiter before the block and the character after it are breaks, so that no sentence crosses code.
         delimiter_length = len(parts[0][0])
         masked = mask_embedded(parts[1:], comment_text.mask_markup)

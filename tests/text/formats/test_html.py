@@ -9,6 +9,11 @@ EXAMPLES = [
     ('<a onclick="teh < 1" href="teh">Caf&eacute;s</a> don&#39;t', "Cafés don't"),
     ("<p>A {{ teh }}, {% teh %}, <?php teh ?> or <%= teh %>{# teh #}</p>", "A □, □, □ or □"),
     ("<ul>\n  <li>one\n      two\n  <li>three<br>four</ul>", "one two ¶ three ¶ four"),
+    ("<p>Use <code >teh</code > and <KBD>teh</KBD\n>.</p><pre>teh</pre >", "Use □ and □."),
+    ('<p>One <span spellcheck="false">teh <span>teh</span> teh</span> two</p>', "One □ two"),
+    ("<div SPELLCHECK=FALSE>teh<p spellcheck='true'>One</p>teh</div><input spellcheck=false>Two", "One ¶ Two"),
+    ('<ul><li spellcheck="false">teh<li>One</ul>', "One"),
+    ("One {{/* teh\n\n{{ teh }} */}} two {{! teh }}", "One two"),
     ("---\nlayout: teh\ntitle: Plans\n---\n<p>Text</p>", "Plans ¶ Text"),
 ]
 

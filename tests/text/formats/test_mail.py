@@ -8,11 +8,21 @@ from ngram_ls.text.formats import FORMATS
 
 HEADERS = "From: teh@example.invalid\nTo: Teh,\n Teh\nSubject: Re: [teh] The\n plan\n\n"
 BODY = "We met at the café by the river, and we talked about the plan until the waiter sent us home.\n"
+FLOWED = 'Content-Type: text/plain; format="Flowed";\n DelSp=Yes\n\n'
+QUOTED_PRINTABLE = "Content-Type: text/plain; charset=ISO-8859-1\nContent-Transfer-Encoding: quoted-printable\n\n"
 EXAMPLES = [
     (HEADERS + "> teh\n>> teh\nYes.\n\n-- \nteh\n\nteh", "The plan ¶ Yes."),
     ("Yes.\n\nOn Monday, 4 May, Teh <teh@example.invalid>\nwrote:\n\n> teh\n\nNo.", "Yes. ¶ No."),
     ("Teh <teh@example.invalid> writes:\n> teh\nNo.", "No."),
     ("Yes.\n--  \nteh", "Yes."),
+    ("Yes.\n--\nNo.", "Yes. ¶ No."),
+    ("Yes.\n\nSent from my iPhone\n\nNo.", "Yes. ¶ No."),
+    ("Sent from my office, it came late.\nNo.", "Sent from my office, it came late. No."),
+    ("-----BEGIN PGP SIGNATURE-----\n\nteh\n-----END PGP SIGNATURE-----\nNo.", "No."),
+    (FLOWED + "The res \ntaurant is  \nopen.\n> teh \n> teh\nNo.\n-- \nteh", "The restaurant is open. ¶ No."),
+    (FLOWED.replace("Yes", "no") + "It is \nopen.", "It is open."),
+    (QUOTED_PRINTABLE + "It didn=92t cost =805.", "It didn’t cost €5."),
+    ('Content-Type: text/html\n\n<div class="gmail_quote"><div>teh</div>teh</div>No.', "No."),
     ("Yes.\n\n-----Original Message-----\nteh", "Yes."),
     ("Yes.\n\nFrom: Teh\nSent: Monday\n\nteh", "Yes."),
     ("Note: this is no header.\n\nYou said:\n> teh", "Note: this is no header. ¶ You said:"),

@@ -37,6 +37,10 @@ BLOCK_COMMENTS = {
     ('@doc """', '"""'): "elixir",
 }
 EXAMPLES = [
+    ("python", 'A = {\n    "a":\n    """teh"""\n}\nB = (b if c else\n    """teh"""\n    if d else e)', ""),
+    ("c", '#define A "http://a teh" \\\n  "/* teh */" // One.\n#error see http://a teh\n', "One."),
+    ("ini", "[a]\n  ; One.\nb = Order #5 teh\nc = teh ; teh\n# Two.", "One. ¶ Two."),
+    ("go", "// One.\nfunc Example() {\n\t// Unordered output:\n\t// teh teh\n}", "One."),
     ("typescript", "// export default teh\n// await teh\n// type Teh = Colr\n/* global teh, colr */", ""),
     ("go", "// var teh int\n// +kubebuilder:validation:teh\n/*\n#cgo LDFLAGS: -lteh\n*/", ""),
     ("cpp", "// unsigned long teh, colr;\n} // namespace teh", ""),
