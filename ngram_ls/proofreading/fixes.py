@@ -1,5 +1,7 @@
 """Converts a token edit to a source edit that preserves letter case, line breaks and markup."""
 
+import re
+
 from rapidfuzz.distance import Postfix, Prefix
 
 from ngram_ls.adaptation.surface_forms import DocumentStatistics
@@ -10,7 +12,8 @@ from ngram_ls.text.mask_codes import CONTINUATION, HIDDEN_MARKUP, PLACEHOLDER
 from ngram_ls.text.symbol_table import LetterCase
 from ngram_ls.text.tokens import Tokens
 
-_INVISIBLE_CODES = str.maketrans({HIDDEN_MARKUP: "", CONTINUATION: "", PLACEHOLDER: "…"})
+_INVISIBLE_CODES = str.maketrans({HIDDEN_MARKUP: "", CONTINUATION: ""})
+_PLACEHOLDER_RUN = re.compile(f"{PLACEHOLDER}+")
 
 
 def build_fix(
@@ -45,7 +48,8 @@ def build_fix(
 
 def get_visible_text(document: Document, start: int, end: int) -> str:
     """Return the prose of `document` from offset `start` to `end`, without markup and with single spaces."""
-    return " ".join(document.mask[start:end].translate(_INVISIBLE_CODES).split())
+    visible_text = document.mask[start:end].translate(_INVISIBLE_CODES)
+    return " ".join(_PLACEHOLDER_RUN.sub("…", visible_text).split())
 
 
 def _match_letter_case(tokens: Tokens, index: int, text: str) -> str:

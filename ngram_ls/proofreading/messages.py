@@ -7,6 +7,7 @@ from ngram_ls.proofreading.checker import Detection
 from ngram_ls.proofreading.findings import Finding, Fix
 from ngram_ls.proofreading.fixes import build_fix, get_visible_text
 from ngram_ls.text.document import Document
+from ngram_ls.text.symbol_table import TokenType
 
 
 class FindingBuilder:
@@ -61,13 +62,22 @@ def _build_finding(document: Document, statistics: DocumentStatistics, detection
         text = get_visible_text(document, tokens.starts.item(start), tokens.ends.item(end - 1)) or text
     fixes = [build_fix(document, statistics, edit, error_type.keeps_possessive) for edit in detection.edits]
     fix_text = fixes[0][0] if fixes else ""
+    first_text, next_text = (_get_token_text(document, index) for index in (start, end))
     return Finding(
         error_type.code,
         int(tokens.starts[start]),
         int(tokens.ends[end - 1]),
         text,
-        error_type.message.format(text=text, fix=fix_text, first=tokens.get_form(start), next=tokens.get_form(end)),
+        error_type.message.format(text=text, fix=fix_text, first=first_text, next=next_text),
         tuple(dict.fromkeys(fix for text, fix in fixes if document.escape_text(text, fix.start) is not None)),
         " ".join(tokens.get_word(index) for index in range(start - 1, end + 1) if tokens.forms[index]),
         error_type.is_certain,
     )
+
+
+def _get_token_text(document: Document, index: int) -> str:
+    """Return the token at `index` as it is written: a number or code is not shown by the name of its class."""
+    tokens = document.tokens
+    if tokens.types[index] == TokenType.WORD:
+        return tokens.get_form(index)
+    return get_visible_text(document, tokens.starts.item(index), tokens.ends.item(index))

@@ -4,6 +4,7 @@ import pytest
 
 from ngram_ls import Engine
 from ngram_ls.proofreading.autofix import apply_fixes, select_certain_fixes
+from ngram_ls.proofreading.fixes import get_visible_text
 
 TERMS = {"web site": "website", "e-mail": "email", "simply": False, "k8s": "Kubernetes", "US": "United States"}
 TERMS |= {"Python 2": "Python 3", "repo": "git repo", "javascript": "JavaScript"}
@@ -59,8 +60,36 @@ def test_word_list_capitals(tmp_path, write, text, expected):
     assert get_corrections(engine, text, "terminology") == expected
 
 
+@pytest.mark.parametrize(
+    ("entry", "form", "workspace_form", "expected"),
+    [
+        ("Javascript", "JavaScript", "", []),
+        ("Javascript", "JavaScript", "Javascript", []),
+        ("Javascript", "javascript", "", []),
+        ("Webhooks", "webhooks", "", []),
+        ("Graphql", "GraphQL", "", []),
+        ("TODO", "todo", "todo", []),
+        ("Vexmoor", "vexmoor", "vexmoor", []),
+        ("TODO", "todo", "", []),
+        ("Vexmoor", "vexmoor", "", ["review"]),
+        ("GitHub", "Github", "Github", ["review"]),
+        ("GitHub", "Github", "", ["certain"]),
+        ("VexMoor", "Vexmoor", "", ["certain"]),
+        ("Vexmoor", "vexmoor", "Vexmoor", ["certain"]),
+    ],
+)
+def test_listed_capitals_yield_to_usage(tmp_path, write, entry, form, workspace_form, expected):
+    files = {f"{day}.md": f"We saw {workspace_form} on day {day}." for day in range(4)}
+    engine = Engine.around(write(tmp_path, {".ngram-ls/words.txt": entry, **files}))
+    findings = [
+        finding for finding in engine.check(engine.open(f"We like our {form}.")) if finding.code == "terminology"
+    ]
+    assert ["certain" if finding.is_certain else "review" for finding in findings] == expected
+
+
 def test_completion_offers_no_term(tmp_path, write):
-    write(tmp_path, {"a.md": "".join(f"{name} can simply visit our web site today.\n\n" for name in "ABCDEFGH")})
+    source = "".join(f"{name} can simply visit our web site today.\n\n" for name in "ABCDEFGH")
+    write(tmp_path, {"a.md": source, "b.md": source})
     for terms, is_offered in (({}, True), (TERMS, False)):
         engine = Engine(tmp_path, settings={"terms": terms, "ghost-text": "bold"})
         engine.learn()
@@ -127,6 +156,12 @@ def test_strict_flags_every_unlisted_word(tmp_path, write):
         "{} <!-- cspell:disable-line -->",
         "{}\n\n<!-- cspell:ignore other, Widnow -->",
         "---\ntitle: Home\ncSpell:ignore: widnow\n---\n\n{}",
+        "<!-- spell:disable -->\n{}\n<!-- spell:enable -->",
+        "{}\n\n<!-- LocalWords:  other widnow -->",
+        "\ufeff+++\r\n# cspell:ignore widnow\r\n+++\r\n\r\n{}",
+        "{{{{- /*\ncspell:ignore widnow\n*/ -}}}}\n\n{}",
+        "{{% comment %}} cspell:ignore widnow {{% endcomment %}}\n\n{}",
+        "<!-- cspell:disable -->\n<!-- vale off -->\n<!-- vale on -->\n\n{}\n\n<!-- cspell:enable -->",
         "[//]: # (cspell:disable)\n\n{}\n\n[//]: # (cspell:enable)",
         "<!-- vale off -->\n\n{}\n\n<!-- vale on -->",
         "<!-- vale Vale.Spelling = NO -->\n\n{}\n\n<!-- vale Vale.Spelling = YES -->",
@@ -144,6 +179,12 @@ def test_comments_of_other_checkers(template):
 def test_directives_outside_a_comment(name, start, end):
     text = f"{start}\n\nShe looked out of the widnow.\n\n{end}\n\nWe did not recieve it."
     assert get_corrections(Engine(None), text, "spelling", name) == [("recieve", "receive")]
+
+
+def test_a_message_shows_masked_markup_as_one_ellipsis():
+    engine = Engine(None)
+    document = engine.open("We did it as well~\\cite{x}, 12 times.", "a.tex")
+    assert get_visible_text(document, 13, len(document.source)) == "well …, 12 times."
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])

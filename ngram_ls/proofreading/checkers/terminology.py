@@ -7,8 +7,10 @@ from functools import lru_cache
 import numpy as np
 
 from ngram_ls.arrays import Bools, Ints
+from ngram_ls.proofreading.capital_usage import CapitalUsage
 from ngram_ls.proofreading.checker import CheckedDocument, Detection, ErrorType
 from ngram_ls.proofreading.checkers.document_checker import DocumentChecker, detect_replacement, is_common_word
+from ngram_ls.proofreading.checkers.variant_counts import CorpusVariants, VariantCounts
 from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.fixes import get_visible_text
 from ngram_ls.proofreading.language_id import SentenceLanguages
@@ -27,6 +29,9 @@ _POSSESSIVE = "'s"
 class TerminologyChecker(DocumentChecker):
     error_types = (REPLACED_TERM, BANNED_TERM, WRONG_CAPITALS)
 
+    def __init__(self) -> None:
+        self._corpus: CorpusVariants | None = None
+
     def analyze_passages(
         self, features: TokenFeatures, scorer: EditScorer, languages: SentenceLanguages
     ) -> list[Bools]:
@@ -38,8 +43,25 @@ class TerminologyChecker(DocumentChecker):
         if document.options.terms.replacements:
             yield from _find_terms(document)
         if document.options.user_words:
-            yield from _find_wrong_capitals(flags, document)
+            yield from self._find_wrong_capitals(flags, document)
             yield from _find_wrong_phrase_capitals(flags, document)
+
+    def _find_wrong_capitals(self, is_exempt: Bools, document: CheckedDocument) -> Iterator[Detection]:
+        forms_by_word = _index_capitalized_words(document.options.user_words)
+        indices = _find_words(document, list(document.table.word_ids.keys() & forms_by_word.keys()))
+        counts = None
+        for index in indices[~is_exempt[indices]].tolist():
+            stem, ending = _split_possessive(document.tokens.get_form(index))
+            form = stem.replace("’", "'")
+            listed_forms = forms_by_word[document.tokens.get_word(index)]
+            if form.isupper() or form in listed_forms:
+                continue
+            self._corpus = self._corpus or CorpusVariants(document.model)
+            counts = counts or VariantCounts(self._corpus, document)
+            usage = CapitalUsage.from_counts(form, document.model.base, counts.count_forms(normalize_word(form)))
+            if usage.is_overruled_by(listed_forms) and not (ending and usage.is_common_word):
+                is_certain = usage.is_certainly_overruled_by(listed_forms)
+                yield detect_replacement(WRONG_CAPITALS, index, 1, listed_forms[0] + ending, is_certain)
 
 
 def _find_terms(document: CheckedDocument) -> Iterator[Detection]:
@@ -84,7 +106,8 @@ def _find_wrong_phrase_capitals(is_exempt: Bools, document: CheckedDocument) -> 
         name = names.replacements.get(stem.lower(), stem)
         is_ordinary = stem.islower() and token_count > 1 and is_exempt[index : index + token_count].any()
         if name != stem and not (stem.isupper() or is_ordinary or stem in document.options.user_words):
-            yield detect_replacement(WRONG_CAPITALS, index, token_count, name + ending, not stem.islower())
+            is_certain = 0 < sum(map(str.isupper, stem)) < sum(map(str.isupper, name))
+            yield detect_replacement(WRONG_CAPITALS, index, token_count, name + ending, is_certain)
 
 
 @lru_cache(8)
@@ -99,20 +122,6 @@ def _is_inside_replacement(document: CheckedDocument, start: int, text: str, rep
         return False
     context = document.source_document.mask[max(0, start - offset) : start - offset + len(replacement)]
     return context.lower() == replacement.lower()
-
-
-def _find_wrong_capitals(is_exempt: Bools, document: CheckedDocument) -> Iterator[Detection]:
-    base = document.model.base
-    forms_by_word = _index_capitalized_words(document.options.user_words)
-    indices = _find_words(document, list(document.table.word_ids.keys() & forms_by_word.keys()))
-    for index in indices[~is_exempt[indices]].tolist():
-        stem, ending = _split_possessive(document.tokens.get_form(index))
-        forms = forms_by_word[document.tokens.get_word(index)]
-        if stem.isupper() or stem.replace("’", "'") in forms:
-            continue
-        is_common = is_common_word(base.lexicon, base.model.vocabulary.get_ids([normalize_word(stem)])).item()
-        if not (ending and is_common):
-            yield detect_replacement(WRONG_CAPITALS, index, 1, forms[0] + ending, len(forms) == 1 and not is_common)
 
 
 def _find_words(document: CheckedDocument, words: list[str]) -> Ints:
