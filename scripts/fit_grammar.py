@@ -22,7 +22,7 @@ from ngram_ls.adaptation.base_model import load_default_model
 from ngram_ls.bundled import get_bundled_path
 from ngram_ls.grammar.model import load_grammar_model
 from ngram_ls.proofreading.checker import TokenEdit
-from ngram_ls.proofreading.checkers.grammar import find_candidates
+from ngram_ls.proofreading.checkers.grammar_features import build_candidates
 from ngram_ls.proofreading.classifier import select_rows
 from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.language_id import SentenceLanguages
@@ -160,7 +160,9 @@ def add_examples(sample: Sample, training_set: TrainingSet) -> None:
     error_indices = np.array([edit.token_index for edit in corrections], np.intp)
     excluded_indices = (error_indices[:, None] + np.arange(-2, 4)).ravel()
     for start, features in sample.extract_passages():
-        candidates, _ = find_candidates(features, EditScorer(features), SentenceLanguages(features))
+        model = load_grammar_model()
+        edits = model.find_edits(features.tokens, SentenceLanguages(features).is_base_language)
+        candidates = build_candidates(edits, model.tables, features, EditScorer(features))
         if not candidates:
             continue
         groups = candidates.edits["token_index"] + start

@@ -2,8 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from ngram_ls.engine.core import EngineCore, validate_offset
+from ngram_ls.engine.documents import validate_offset
+from ngram_ls.engine.host import ModelHost
+from ngram_ls.neural.client import NeuralClient
 from ngram_ls.text.document import Document
+from ngram_ls.workspace.configuration import Configuration
 
 if TYPE_CHECKING:
     from ngram_ls.prediction import Predictor, Suggestion, SuggestOptions
@@ -11,8 +14,13 @@ if TYPE_CHECKING:
 _TERM_CONTEXT_LENGTH = 200
 
 
-class CompletionMixin(EngineCore):
-    def complete(self, document: Document, offset: int | None = None, limit: int = 10) -> list["Suggestion"]:
+class Completer:
+    def __init__(self, configuration: Configuration, host: ModelHost, neural_client: NeuralClient) -> None:
+        self._configuration = configuration
+        self._host = host
+        self._neural_client = neural_client
+
+    def complete_word(self, document: Document, offset: int | None = None, limit: int = 10) -> list["Suggestion"]:
         """Return up to `limit` completions at `offset` (default: the end of `document`), best first."""
         offset = validate_offset(document, offset)
         options = self._get_suggest_options(limit)
@@ -25,8 +33,8 @@ class CompletionMixin(EngineCore):
 
     def warm_up(self) -> None:
         """Run the lazy initialization that would otherwise delay the first completion."""
-        if self.settings.neural and self.settings.suggest:
-            self.neural_client.start_worker()
+        if self._configuration.settings.neural and self._configuration.settings.suggest:
+            self._neural_client.start_worker()
         self._get_predictor().warm_up()
 
     def prefetch_completions(self, document: Document, offset: int) -> None:
@@ -39,7 +47,7 @@ class CompletionMixin(EngineCore):
         """Whether the last prediction had the neural model's scores."""
         return self._get_predictor().used_neural_scores
 
-    def ghost_text(self, document: Document, offset: int | None = None, selected: str | None = None) -> str:
+    def get_ghost_text(self, document: Document, offset: int | None = None, selected: str | None = None) -> str:
         """Return the text to insert at `offset`, or "" if no prediction is confident."""
         offset = validate_offset(document, offset)
         options = self._get_suggest_options()
@@ -54,12 +62,11 @@ class CompletionMixin(EngineCore):
         )
 
     def _get_predictor(self) -> "Predictor":
-        from ngram_ls.prediction import Predictor  # A slow import, which proofreading does not need.
-
-        snapshot = self._get_snapshot()
-        client = self.neural_client
-        predictor = snapshot.predictor = snapshot.predictor or Predictor(snapshot.model)
-        predictor.neural_scorer = client.score_word if self.settings.neural and client.is_available() else None
+        client = self._neural_client
+        predictor = self._host.get_snapshot().predictor
+        predictor.neural_scorer = (
+            client.score_word if self._configuration.settings.neural and client.is_available() else None
+        )
         return predictor
 
     def _find_term(self, document: Document, offset: int, text: str) -> int | None:
@@ -73,7 +80,7 @@ class CompletionMixin(EngineCore):
     def _get_suggest_options(self, limit: int = 10) -> "SuggestOptions":
         from ngram_ls.prediction import SuggestOptions
 
-        settings = self.settings
+        settings = self._configuration.settings
         lists = self._configuration
         return SuggestOptions(
             settings.english,

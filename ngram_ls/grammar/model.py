@@ -1,5 +1,6 @@
-"""Runs the grammar model on sentences, and caches each sentence's likely edits."""
+"""Runs the grammar model on sentences, and returns their likely edits."""
 
+from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -13,7 +14,7 @@ from ngram_ls.grammar.channel import SlotPredictions, score_edits
 from ngram_ls.grammar.edits import EDIT_DTYPE
 from ngram_ls.grammar.encoding import BOUNDARY_ID, normalize_cases
 from ngram_ls.grammar.pseudo_likelihood import extract_likelihood_features
-from ngram_ls.grammar.sentence_cache import BUNDLED_MODEL_CACHE, SentenceCache
+from ngram_ls.grammar.sentence_cache import ModelSpec, SentenceWindow
 from ngram_ls.grammar.tables import GrammarTables
 from ngram_ls.text.symbol_table import SymbolTable
 from ngram_ls.text.tokens import Tokens
@@ -22,6 +23,7 @@ GRAPH_FILE = "network.onnx"
 TABLES_FILE = "tables.bin"
 _MAX_WINDOW_TOKENS = 128
 _WINDOW_MARGIN = 24
+_TOKENS_PER_SECOND = 15_000
 _BOUNDARY_ROW = np.array([BOUNDARY_ID, 0], np.int32).tobytes()
 
 
@@ -31,50 +33,33 @@ class GrammarModel:
     It returns each slot's context vector, function word logits and normalizer, and each token pair's swap ratio.
     """
 
-    def __init__(self, directory: Path, sentence_cache: SentenceCache | None = None) -> None:
+    def __init__(self, directory: Path) -> None:
         # Importing ONNX Runtime takes time and memory that a process which checks no grammar must not pay.
         from ngram_ls.neural.runtime import create_session
 
         self.tables = GrammarTables.load(directory / TABLES_FILE)
         self._session = create_session(directory / GRAPH_FILE)
-        self.scored_sentence_count = 0
-        """The number of sentences so far that were not in the cache."""
         self._ids_by_table: WeakKeyDictionary[SymbolTable, GrowableArray] = WeakKeyDictionary()
-        self._cache = sentence_cache or SentenceCache()
 
     def find_edits(self, tokens: Tokens, is_checked: Bools) -> Array:
-        """Return an EDIT_DTYPE array for the sentences of `tokens` whose first token is set in `is_checked`.
+        """Return an EDIT_DTYPE array for the sentences of `tokens` whose first token is set in `is_checked`."""
+        windows = self.list_windows(tokens, is_checked)
+        outputs = self.score_windows([window.key for window in windows]) if windows else []
+        return decode_edits(list(zip(windows, outputs, strict=True)))
 
-        A sentence's result depends on that sentence alone.
-        """
-        keys, windows = self.encode_sentences(tokens, is_checked)
-        results = self._cache.get_results(keys, self._score_sentences)
-        edits = np.frombuffer(bytearray().join(results), EDIT_DTYPE)
-        counts = [len(result) // EDIT_DTYPE.itemsize for result in results]
-        starts, _, reported_starts, reported_ends = np.array(windows, np.int32).reshape(-1, 4).repeat(counts, axis=0).T
-        edits["token_index"] += starts
-        reported_edits: Array = edits[
-            (reported_starts <= edits["token_index"]) & (edits["token_index"] < reported_ends)
-        ]
-        return reported_edits
-
-    def encode_sentences(
-        self, tokens: Tokens, is_checked: Bools
-    ) -> tuple[list[bytes], list[tuple[int, int, int, int]]]:
-        """Return the cache key and the range of each window that `find_edits` scores."""
+    def list_windows(self, tokens: Tokens, is_checked: Bools) -> list[SentenceWindow]:
         table_ids = self._ids_by_table.setdefault(tokens.table, GrowableArray(np.int32))
         table_ids.extend_array(self.tables.encode_words(tokens.table.words[len(table_ids) :]))
         ids = table_ids.values.take(tokens.words)
         rows = np.stack((ids, normalize_cases(ids, tokens.cases)), axis=1, dtype=np.int32)
-        windows = [
-            window
-            for start, end in pairwise(np.flatnonzero(ids == BOUNDARY_ID).tolist())
-            if end - start > 2 and is_checked[start + 1]
-            for window in _list_windows(start + 1, end)
+        return [
+            SentenceWindow(rows[start:end].tobytes(), start, reported_start, reported_end)
+            for first_boundary, last_boundary in pairwise(np.flatnonzero(ids == BOUNDARY_ID).tolist())
+            if last_boundary - first_boundary > 2 and is_checked[first_boundary + 1]
+            for start, end, reported_start, reported_end in _split_sentence(first_boundary + 1, last_boundary)
         ]
-        return [rows[start:end].tobytes() for start, end, _, _ in windows], windows
 
-    def _score_sentences(self, keys: list[bytes]) -> list[bytes]:
+    def score_windows(self, keys: list[bytes]) -> list[bytes]:
         """Return the edits of each of `keys`, which holds a sentence's rows of (id, case) without its boundaries."""
         ids, cases = np.frombuffer(_BOUNDARY_ROW.join([b"", *keys, b""]), np.int32).reshape(-1, 2).T
         predictions = self.predict_slots(ids, cases)
@@ -84,7 +69,6 @@ class GrammarModel:
         boundaries = np.flatnonzero(ids == BOUNDARY_ID)
         first_rows = edits["token_index"].searchsorted(boundaries)
         edits["token_index"] -= (boundaries[:-1] + 1).repeat(np.diff(first_rows))
-        self.scored_sentence_count += len(keys)
         return [edits[start:end].tobytes() for start, end in pairwise(first_rows)]
 
     def predict_slots(self, ids: Ints, cases: Ints) -> SlotPredictions:
@@ -110,19 +94,36 @@ class GrammarModel:
         return SlotPredictions(word_vectors, pair_rows, slot_rows, contexts, function_logits, normalizers, swap_ratios)
 
 
-def _list_windows(start: int, end: int) -> list[tuple[int, int, int, int]]:
+def _split_sentence(start: int, end: int) -> list[tuple[int, int, int, int]]:
     """Return overlapping windows of the tokens from `start` to `end`, each with the range that it reports on."""
     if end - start <= _MAX_WINDOW_TOKENS:
         return [(start, end, start, end)]
     step = _MAX_WINDOW_TOKENS - 2 * _WINDOW_MARGIN
     return [
-        (max(start, first - _WINDOW_MARGIN), min(end, first + step + _WINDOW_MARGIN), first, first + step)
+        (max(start, first - _WINDOW_MARGIN), min(end, first + step + _WINDOW_MARGIN), first, min(end, first + step))
         for first in range(start, end, step)
     ]
 
 
+def decode_edits(outputs: Sequence[tuple[SentenceWindow, bytes]]) -> Array:
+    """Return the edits in the reported range of each window of `outputs`, as one array of EDIT_DTYPE."""
+    edits = np.frombuffer(bytearray().join(output for _, output in outputs), EDIT_DTYPE)
+    counts = [len(output) // EDIT_DTYPE.itemsize for _, output in outputs]
+    indices = np.array([window[1:] for window, _ in outputs], np.int32).reshape(-1, 3)
+    starts, reported_starts, reported_ends = indices.repeat(counts, axis=0).T
+    edits["token_index"] += starts
+    reported_edits: Array = edits[(reported_starts <= edits["token_index"]) & (edits["token_index"] < reported_ends)]
+    return reported_edits
+
+
+def is_grammar_model_bundled() -> bool:
+    return (get_bundled_path("models") / "grammar" / GRAPH_FILE).exists()
+
+
 @cache
-def load_grammar_model() -> GrammarModel | None:
-    """Return the bundled English model, or None if the package was built without it."""
-    directory = get_bundled_path("models") / "grammar"
-    return GrammarModel(directory, BUNDLED_MODEL_CACHE) if (directory / GRAPH_FILE).exists() else None
+def load_grammar_model() -> GrammarModel:
+    """Return the bundled English model."""
+    return GrammarModel(get_bundled_path("models") / "grammar")
+
+
+GRAMMAR_MODEL = ModelSpec("grammar", _TOKENS_PER_SECOND, load_grammar_model, can_retract=True)

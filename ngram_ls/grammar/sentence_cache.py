@@ -1,65 +1,99 @@
-"""The grammar model's output by sentence. It depends on no corpus, so it remains valid after training."""
+"""A neural model's output by sentence. It depends on no corpus, so it remains valid after training."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple, Protocol
 
-from ngram_ls.arrays import split_by_size
+from ngram_ls.arrays import Bools, split_by_size
+from ngram_ls.text.tokens import Tokens
 
-SentenceResults = dict[bytes, bytes]
-"""The encoded edits of each encoded sentence."""
+SentenceOutputs = dict[bytes, bytes]
+"""A model's encoded output for each `SentenceWindow.key`."""
 _MAX_SENTENCE_COUNT = 1 << 17
-_MAX_BATCH_BYTES = 6000
-"""Of keys: 750 tokens, whose candidates take about 4 MB while they are scored."""
+_BATCH_SECONDS = 0.05
+"""The cost of one call of a model, which bounds both its memory and the delay of an edit's check."""
+
+
+class SentenceWindow(NamedTuple):
+    """A sentence, or a part of a long one, as a model's input. The other fields are token indices."""
+
+    key: bytes
+    """All that the model's output depends on."""
+    start: int
+    reported_start: int
+    reported_end: int
+    """The windows of a long sentence overlap, but their reported ranges do not."""
+
+    @property
+    def token_count(self) -> int:
+        return self.reported_end - self.reported_start
+
+    def shift_indices(self, distance: int) -> "SentenceWindow":
+        """Return this window with `distance` added to its token indices."""
+        return SentenceWindow(
+            self.key, self.start + distance, self.reported_start + distance, self.reported_end + distance
+        )
+
+
+class SentenceModel(Protocol):
+    def list_windows(self, tokens: Tokens, is_checked: Bools) -> list[SentenceWindow]:
+        """Return, in order, the windows of the sentences of `tokens` whose first token is set in `is_checked`."""
+
+    def score_windows(self, keys: list[bytes]) -> list[bytes]:
+        """Return the output for each of `keys`, which must not depend on the others. It is thread-safe."""
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    """What is known of a `SentenceModel` before it is loaded."""
+
+    name: str
+    tokens_per_second: int
+    """Its approximate speed on one core."""
+    load_model: Callable[[], SentenceModel]
+    """Called at each use, so it must cache the model."""
+    can_retract: bool = False
+    """Whether it overrules the trigram, whose context-dependent findings then wait until it has read their sentence."""
+
+    @property
+    def batch_token_count(self) -> int:
+        return int(self.tokens_per_second * _BATCH_SECONDS)
 
 
 class SentenceCache:
-    """A least-recently-used cache that computes its missing entries in batches."""
+    """A least-recently-used cache of the outputs of any number of models."""
 
     def __init__(self) -> None:
-        self._results: OrderedDict[bytes, bytes] = OrderedDict()
-        self._recorded: SentenceResults | None = None
-        self._thread_count = 1
+        self._outputs: dict[str, OrderedDict[bytes, bytes]] = {}
 
-    def get_results(self, keys: list[bytes], score_sentences: Callable[[list[bytes]], list[bytes]]) -> list[bytes]:
-        """Return the result of each of `keys`. The thread-safe `score_sentences` computes those that are missing."""
-        if missing_keys := [key for key in dict.fromkeys(keys) if key not in self._results]:
-            self._results.update(zip(missing_keys, self._score_in_batches(missing_keys, score_sentences), strict=True))
-        results = [self._results[key] for key in keys]
-        for key in keys:
-            self._results.move_to_end(key)
-        while len(self._results) > _MAX_SENTENCE_COUNT:
-            self._results.popitem(last=False)
-        if self._recorded is not None:
-            self._recorded.update(zip(keys, results, strict=True))
-        return results
+    def add_outputs(self, model_name: str, outputs: Mapping[bytes, bytes]) -> None:
+        cached_outputs = self._outputs.setdefault(model_name, OrderedDict())
+        cached_outputs.update(outputs)
+        while len(cached_outputs) > _MAX_SENTENCE_COUNT:
+            cached_outputs.popitem(last=False)
 
-    @contextmanager
-    def record_results(self, known_results: Mapping[bytes, bytes], thread_count: int = 1) -> Iterator[SentenceResults]:
-        """Add `known_results`, and yield a dictionary that receives each result requested within the context.
+    def get_outputs(self, model_name: str, windows: Iterable[SentenceWindow]) -> SentenceOutputs:
+        """Return the outputs of those of `windows` that are cached."""
+        cached_outputs = self._outputs.get(model_name, OrderedDict())
+        outputs = {window.key: cached_outputs[window.key] for window in windows if window.key in cached_outputs}
+        for key in outputs:
+            cached_outputs.move_to_end(key)
+        return outputs
 
-        Within it, missing results are computed in up to `thread_count` threads.
-        """
-        self._results.update(known_results)
-        self._recorded = {}
-        self._thread_count = thread_count
-        try:
-            yield self._recorded
-        finally:
-            self._recorded = None
-            self._thread_count = 1
-
-    def _score_in_batches(
-        self, keys: list[bytes], score_sentences: Callable[[list[bytes]], list[bytes]]
-    ) -> Iterator[bytes]:
-        batches = list(split_by_size(keys, len, _MAX_BATCH_BYTES))
-        if (thread_count := min(self._thread_count, len(batches))) == 1:
-            return chain.from_iterable(map(score_sentences, batches))
-        with ThreadPoolExecutor(thread_count) as executor:  # ONNX Runtime releases the GIL.
-            return chain.from_iterable(list(executor.map(score_sentences, batches)))
-
-
-BUNDLED_MODEL_CACHE = SentenceCache()
-"""The cache of the bundled model, which can be filled without loading that model."""
+    def compute_outputs(self, spec: ModelSpec, windows: list[SentenceWindow], thread_count: int = 1) -> SentenceOutputs:
+        """Return the outputs of all `windows`. Those that are not cached are scored in up to `thread_count` threads."""
+        outputs = self.get_outputs(spec.name, windows)
+        token_counts = {window.key: window.token_count for window in windows if window.key not in outputs}
+        batches = list(split_by_size(token_counts, token_counts.__getitem__, spec.batch_token_count))
+        score_windows = spec.load_model().score_windows
+        if min(thread_count, len(batches)) > 1:
+            with ThreadPoolExecutor(thread_count) as executor:  # ONNX Runtime releases the GIL.
+                batch_outputs = list(executor.map(score_windows, batches))
+        else:
+            batch_outputs = list(map(score_windows, batches))
+        new_outputs = dict(zip(token_counts, chain.from_iterable(batch_outputs), strict=True))
+        self.add_outputs(spec.name, new_outputs)
+        return outputs | new_outputs

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from ngram_ls.adaptation.adapted_model import AdaptedModel
 from ngram_ls.adaptation.surface_forms import DocumentStatistics
+from ngram_ls.grammar.sentence_cache import ModelSpec, SentenceWindow
 from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.findings import CheckOptions, Code
 from ngram_ls.proofreading.language_id import SentenceLanguages
@@ -28,11 +29,13 @@ class ErrorType:
     baseline_rate: float = 0.0
     """If set, the highest usual rate of this type, per word. The threshold falls in a document that exceeds it."""
     priority: int = 0
-    """Of overlapping detections, that with the highest priority is reported, and then that with the highest odds."""
+    """A `ranking.Priority`. Of overlapping detections, that with the highest is reported, and then the likeliest."""
     margin: int = 0
     """This many tokens on each side count as overlap, since an error makes its neighbors improbable too."""
     measures_error_rate: bool = False
     """Whether the detections, reported or not, estimate the document's error rate."""
+    needs_confirmation: bool = False
+    """Whether its odds fall if a slow model has read the token and yields no `ranking.CONFIRMATION` there."""
     keeps_possessive: bool = False
     """Whether the edits replace only the part of the token before its possessive ending."""
     is_certain: bool = False
@@ -86,14 +89,6 @@ class CheckedDocument(DocumentStatistics):
 
 class Checker(Protocol[Result]):
     error_types: Sequence[ErrorType]
-    is_slow: bool = False
-    """Whether the server publishes the other checkers' findings first. A slow checker caches its work by sentence."""
-
-    def is_enabled(self, disabled_codes: frozenset[str]) -> bool:
-        """Return whether the checker runs while `disabled_codes` are off."""
-        return any(
-            error_type.measures_error_rate or error_type.code not in disabled_codes for error_type in self.error_types
-        )
 
     def analyze_passages(
         self, features: TokenFeatures, scorer: EditScorer, languages: SentenceLanguages
@@ -107,10 +102,6 @@ class Checker(Protocol[Result]):
     def detect_errors(self, results: Sequence[Result], document: CheckedDocument) -> Sequence[Sequence[Detection]]:
         """Return the detections in each passage of `document`, given their `results`. It runs after every edit."""
 
-    def review_detections(self, result: Result, detections: list[Detection]) -> list[Detection]:
-        """Return `detections`, those of all checkers in the passage of `result`, with any odds that it corrects."""
-        return detections
-
 
 class PassageChecker(Checker[list[Detection]]):
     """The base of a checker that needs nothing from the rest of the document."""
@@ -119,3 +110,29 @@ class PassageChecker(Checker[list[Detection]]):
         self, results: Sequence[list[Detection]], document: DocumentStatistics
     ) -> Sequence[Sequence[Detection]]:
         return results
+
+
+class SlowChecker(Protocol):
+    """A checker on a neural model's output, which is cached by sentence and computed after the fast checkers' work."""
+
+    model: ModelSpec
+    """Several checkers may share one."""
+
+    def detect_errors(
+        self,
+        features: TokenFeatures,
+        scorer: EditScorer,
+        languages: SentenceLanguages,
+        outputs: Sequence[tuple[SentenceWindow, bytes]],
+    ) -> Iterable[Detection]:
+        """Return the detections, with indices into `features`, in the sentences that have `outputs`: at least one."""
+
+
+class CheckerSet(NamedTuple):
+    fast: list[Checker[Any]]
+    slow: list[SlowChecker]
+
+    @property
+    def models(self) -> list[ModelSpec]:
+        """Those of the slow checkers, in the order in which they run."""
+        return list(dict.fromkeys(checker.model for checker in self.slow))

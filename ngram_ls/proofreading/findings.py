@@ -33,6 +33,8 @@ class CheckOptions:
     """Whether every word outside the dictionary and `user_words` is reported."""
     language: str = "auto"
     dictionary_paths: tuple[Path, ...] = ()
+    uses_neural_model: bool = False
+    """Whether the optional neural model is installed and enabled for checking."""
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,23 @@
 """Revises the odds of doubtful detections by the neural model's likelihood of each fix against the original text."""
 
+import time
+from concurrent.futures import wait
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ngram_ls.adaptation.passage_cache import Passage
+from ngram_ls.neural.client import RESULT_TIMEOUT_SECONDS, NeuralClient
 from ngram_ls.neural.context_text import unmask_prose
-from ngram_ls.neural.ratios import RatioLookup, TextPair
+from ngram_ls.neural.ratios import PENDING, RatioLookup, TextPair
 from ngram_ls.proofreading.checker import CheckedDocument, Detection, TokenEdit
 from ngram_ls.proofreading.checkers.grammar import THRESHOLD, GrammarChecker
 from ngram_ls.proofreading.checkers.real_word import REAL_WORD
 from ngram_ls.proofreading.classifier import Features, compute_log_odds
 from ngram_ls.proofreading.fixes import build_fix
+from ngram_ls.proofreading.passage_analysis import DocumentPassage
+from ngram_ls.proofreading.ranking import Rescorer
 from ngram_ls.text.document import Document
 from ngram_ls.text.symbol_table import BOUNDARY
 
@@ -27,6 +34,9 @@ _TOKENS_BEFORE = 20
 _TOKENS_AFTER = 7
 _PENDING_PENALTY = 1.5
 """A finding that verification may well retract is shown late rather than shown and removed."""
+_MAX_CURSOR_DISTANCE = 30_000
+"""In characters. Verification takes 1 to 3 s of CPU time for every 1,000 words, so it stays near the cursor."""
+_MAX_STORED_RATIOS = 20_000
 
 
 class VerifiedDetection(NamedTuple):
@@ -34,6 +44,65 @@ class VerifiedDetection(NamedTuple):
     """With its edits in the order of their ratios."""
     ratio: float
     """That of the first edit."""
+
+
+class Verifier:
+    """Waits for `get_ratio`."""
+
+    def __init__(self, get_ratio: RatioLookup) -> None:
+        self._get_ratio = get_ratio
+        self._passage_verifiers: WeakKeyDictionary[Passage, PassageVerifier] = WeakKeyDictionary()
+
+    def create_rescorer(self, passages: list[DocumentPassage], statistics: CheckedDocument) -> Rescorer:
+        def verify_passage(index: int, detections: list[Detection]) -> list[Detection]:
+            verifier = self._passage_verifiers.setdefault(passages[index].passage, PassageVerifier())
+            return verifier.verify_detections(passages[index].document, statistics, detections, self._get_ratio)
+
+        return verify_passage
+
+
+class BackgroundVerifier(Verifier):
+    """Never waits in a report. It records the missing pairs near the cursor, for `compare_pending_pairs`."""
+
+    def __init__(self, client: NeuralClient) -> None:
+        super().__init__(self.get_ratio)
+        self._client = client
+        self._ratios: dict[TextPair, float | None] = {}
+        self._cursor = 0
+        self._pending_distances: dict[TextPair, int] = {}
+        self._waited_seconds = 0.0
+
+    @property
+    def is_pending(self) -> bool:
+        return bool(self._pending_distances)
+
+    def start_report(self, cursor: int) -> None:
+        if len(self._ratios) > _MAX_STORED_RATIOS:
+            self._ratios.clear()
+        self._cursor = cursor
+        self._pending_distances = {}
+
+    def get_ratio(self, pair: TextPair, offset: int) -> float | None:
+        distance = abs(offset - self._cursor)
+        if pair not in self._ratios and distance <= _MAX_CURSOR_DISTANCE:
+            self._pending_distances[pair] = distance
+            return PENDING
+        return self._ratios.get(pair)
+
+    def compare_pending_pairs(self, deadline: float) -> bool:
+        """Get ratios, nearest to the cursor first, until `deadline`. Return whether none is pending."""
+        for pair in sorted(self._pending_distances, key=self._pending_distances.__getitem__):
+            future = self._client.compare_texts(*pair)
+            timeout = max(0, deadline - time.monotonic())
+            if wait([future], timeout).not_done:
+                self._waited_seconds += timeout
+                if self._waited_seconds > RESULT_TIMEOUT_SECONDS:
+                    self._client.report_timeout()
+                return False
+            self._waited_seconds = 0
+            self._ratios[pair] = future.result()
+            del self._pending_distances[pair]
+        return True
 
 
 class PassageVerifier:

@@ -1,14 +1,11 @@
 """The check of one version of a buffer, as a sequence of short jobs. An edit abandons it between any two."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
-from typing import TypeVar
+from typing import TypeVar, cast
 
-from ngram_ls.neural.client import RESULT_TIMEOUT_SECONDS
-from ngram_ls.neural.ratios import TextPair
-from ngram_ls.proofreading.staging import CheckStage
 from ngram_ls.server.buffers import Buffer
 from ngram_ls.server.client import Client
 from ngram_ls.server.priority_lock import PriorityLock
@@ -16,10 +13,9 @@ from ngram_ls.server.workers import jobs
 from ngram_ls.server.workers.process import Worker
 
 DIAGNOSTICS_METHOD = "textDocument/publishDiagnostics"
-STATUS_METHOD = "ngram/status"
+_STATUS_METHOD = "ngram/status"
 _JOB_TIMEOUT_SECONDS = 120.0
-_MAX_SLICES_PER_NOTIFICATION = 32
-_COMPARISON_SLICE_SECONDS = 1.0
+_STEP_RESULT = cast("type[jobs.CheckResult | None]", jobs.CheckResult | None)
 _sequence_numbers = count()
 _Result = TypeVar("_Result")
 
@@ -49,7 +45,6 @@ class BufferCheck:
         self._diagnostics: bytes | None = None
         """The last ones published for this version of the buffer."""
         self._is_status_due = False
-        self._new_ratios: list[tuple[TextPair, float]] = []
         if previous:
             previous.is_abandoned = True
             if previous._state_key == self._state_key:
@@ -60,70 +55,47 @@ class BufferCheck:
     def is_current(self) -> bool:
         return not self.is_abandoned and self._buffer.state_key == self._state_key
 
-    async def run_stages(self, on_current_model: Callable[[], None], on_parsed: Callable[[], None]) -> None:
-        """Publish the fast checkers' diagnostics, then the slow ones' and the verified ones, then the status.
+    async def run_steps(self, on_current_model: Callable[[], None], on_parsed: Callable[[], None]) -> None:
+        """Publish the diagnostics of each step that has new ones, and then the status.
 
         `on_current_model` is called after each result from the latest model, and `on_parsed` after the full parse.
         """
         is_parsed = False
-        slice_count = 1
+        should_restart = True
         while True:
-            while await self._analyze_passages(CheckStage.FAST) == CheckStage.FAST:
-                pass
-            result = await self._publish_diagnostics()
+            result = await self._wait_for_result(should_restart)
+            self._publish_diagnostics(result)
             if result.is_model_current:
                 on_current_model()
-            if result.is_complete and not result.pending_pairs and self._is_status_due:
+            if result.is_complete and self._is_status_due:
                 await self._publish_status()
+            should_restart = False
             if not is_parsed:
                 is_parsed = True
-                has_mask_changed = await self._reparse_document()
+                should_restart = await self._reparse_document()
                 on_parsed()
-                if has_mask_changed:
-                    continue
-            if not result.is_model_current:
-                while not await self._run_job(jobs.UpdateModel, bool, is_background=True):
-                    pass
-            elif result.is_complete and result.pending_pairs:
-                await self._compare_pairs(result.pending_pairs)
-            elif result.is_complete:
+            if result.is_complete and result.is_model_current and not should_restart:
                 return
-            else:
-                for _ in range(slice_count):
-                    if await self._analyze_passages(CheckStage.SLOW) == CheckStage.DONE:
-                        break
-                # The passages near the cursor are published at once. Each update costs a pass over the document.
-                slice_count = min(2 * slice_count, _MAX_SLICES_PER_NOTIFICATION)
 
     def notify_client(self, method: str, **params: object) -> None:
         self._context.client.notify(method, {"uri": self._buffer.uri, "version": self._buffer.version, **params})
 
-    async def _analyze_passages(self, stage: CheckStage) -> CheckStage:
-        arguments = self._buffer.cursor, stage
-        return await self._run_job(jobs.Analyze, CheckStage, *arguments, is_background=stage == CheckStage.SLOW)
+    def notify_status(self, **params: object) -> None:
+        settings = self._buffer.workspace.engine.settings
+        self.notify_client(_STATUS_METHOD, suggest=settings.suggest, check=settings.check, **params)
 
-    async def _compare_pairs(self, pairs: Sequence[TextPair]) -> None:
-        """Get the neural model's ratios for as many of `pairs` as it computes in one time slice."""
-        client = self._buffer.workspace.engine.neural_client
-        get_time = asyncio.get_running_loop().time
-        deadline = get_time() + _COMPARISON_SLICE_SECONDS
-        for pair in pairs:
-            future = asyncio.wrap_future(client.compare_texts(*pair))
-            await asyncio.wait([future], timeout=RESULT_TIMEOUT_SECONDS)
-            self._raise_if_stale()
-            if not future.done():
-                client.report_timeout()
-            elif (ratio := future.result()) is not None:
-                self._new_ratios.append((pair, ratio))
-            if get_time() > deadline:
-                break
-
-    async def _publish_diagnostics(self) -> jobs.CheckResult:
+    async def _wait_for_result(self, should_restart: bool) -> jobs.CheckResult:
+        """Run steps until one has a result. Only the steps from a restart to its first result are urgent."""
         buffer = self._buffer
-        engine = self._buffer.workspace.engine
-        new_ratios = self._new_ratios if engine.settings.neural and engine.neural_client.is_available() else None
-        self._new_ratios = []
-        result = await self._run_job(jobs.Check, jobs.CheckResult, buffer.cursor, buffer.is_typing, new_ratios)
+        is_background = not should_restart
+        while True:
+            arguments = buffer.cursor, buffer.is_typing, should_restart
+            if result := await self._run_job(jobs.CheckStep, _STEP_RESULT, *arguments, is_background=is_background):
+                return result
+            should_restart = False
+
+    def _publish_diagnostics(self, result: jobs.CheckResult) -> None:
+        buffer = self._buffer
         buffer.set_findings(result.findings, result.deferred_findings)
         diagnostics = bytes(result.diagnostics)
         if diagnostics != self._diagnostics or (result.is_model_current and not self.has_published):
@@ -137,10 +109,9 @@ class BufferCheck:
             self._context.client.warn_once(f"{buffer.name} has over {limit} findings; those near your edits are shown")
         for problem in result.problems:
             self._context.client.warn_once(problem)
-        return result
 
     async def _publish_status(self) -> None:
-        self.notify_client(STATUS_METHOD, **await self._run_job(jobs.GetStatus, dict[str, object]))
+        self.notify_status(**await self._run_job(jobs.GetStatus, dict[str, object]))
         self._is_status_due = False
 
     async def _reparse_document(self) -> bool:

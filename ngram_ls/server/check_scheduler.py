@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ngram_ls.errors import NgramError
-from ngram_ls.server.buffer_check import DIAGNOSTICS_METHOD, STATUS_METHOD, BufferCheck, CheckContext, StaleCheckError
+from ngram_ls.server.buffer_check import DIAGNOSTICS_METHOD, BufferCheck, CheckContext, StaleCheckError
 from ngram_ls.server.buffers import TOO_LARGE_MESSAGE, Buffer
 from ngram_ls.server.client import Client
 from ngram_ls.server.logs import log_exceptions
@@ -85,7 +85,7 @@ class CheckScheduler:
 
         with log_exceptions(), suppress(StaleCheckError):
             try:
-                await check.run_stages(state.resolve_published, warm_up_active_buffer)
+                await check.run_steps(state.resolve_published, warm_up_active_buffer)
                 state.crash_count = 0
             except NgramError as error:
                 state.crash_count += isinstance(error, WorkerCrashError)
@@ -106,4 +106,4 @@ class CheckScheduler:
         if not check.has_published:
             buffer.set_findings([], [])
             check.notify_client(DIAGNOSTICS_METHOD, diagnostics=[])
-        check.notify_client(STATUS_METHOD, perplexity=None, tokens=0, oovRate=0, explanation=f"{reason}.")
+        check.notify_status(perplexity=None, tokens=0, oovRate=0, explanation=f"{reason}.")

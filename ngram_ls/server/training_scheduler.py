@@ -60,7 +60,7 @@ class TrainingScheduler:
         self._states[workspace].start_cooldown()
         self.request_training(workspace, TrainingPriority.INITIAL)
         workspace.reload_files()
-        workspace.engine.warm_up()
+        workspace.engine.completer.warm_up()
 
     def stop_workspace(self, workspace: Workspace) -> None:
         self._requests.pop(workspace, None)

@@ -1,28 +1,24 @@
 """Checks many documents, with the result cache and several processes."""
 
-from bisect import bisect
 from collections.abc import Callable, Sequence
-from itertools import accumulate, chain
+from itertools import chain
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from ngram_ls.arrays import split_by_size
 from ngram_ls.bundled import get_bundled_path
-from ngram_ls.grammar.model import load_grammar_model
-from ngram_ls.grammar.sentence_cache import BUNDLED_MODEL_CACHE, SentenceResults
+from ngram_ls.grammar.sentence_cache import SentenceCache, SentenceOutputs
 from ngram_ls.neural.installation import get_model_directory
-from ngram_ls.proofreading.findings import Report
+from ngram_ls.proofreading.findings import CheckOptions, Report
 from ngram_ls.spelling.dictionary_catalog import DictionaryCatalog
 from ngram_ls.text.document import Document
 from ngram_ls.text.formats import Format
-from ngram_ls.text.tokens import Tokens
 from ngram_ls.workspace.configuration import Configuration
 from ngram_ls.workspace.corpus_store import CorpusStore
 from ngram_ls.workspace.parallel import count_processes, map_in_processes
 from ngram_ls.workspace.paths import read_file_signatures
 from ngram_ls.workspace.result_cache import DocumentResult, ResultCache
 from ngram_ls.workspace.scan import ProgressCallback
+from ngram_ls.workspace.sentence_store import SentenceStore
 
 if TYPE_CHECKING:
     from ngram_ls.proofreading.proofreader import Proofreader
@@ -30,76 +26,94 @@ if TYPE_CHECKING:
 _DOCUMENT_COST = 300
 """The fixed cost of checking a document, in characters."""
 _MAX_BATCH_COST = 80_000
-_Results = list[tuple[Report, SentenceResults]]
+"""Of the documents that share a symbol table and a process."""
+_Results = list[tuple[Report, dict[str, SentenceOutputs]]]
 
 
-def check_batch(
-    configuration: Configuration,
-    store: CorpusStore,
-    inputs: Sequence[tuple[str, Format, str | None]],
-    get_proofreader: Callable[[], "Proofreader"],
-    max_process_count: int,
-    progress: ProgressCallback | None,
-) -> list[Report]:
-    """Return the report of each text, format and document name in `inputs`."""
-    cache = ResultCache(store, _describe_models(configuration), _describe_settings(configuration))
-    cached = [cache.get_findings(name, text) for text, _, name in inputs]
-    costs = {index: len(text) + _DOCUMENT_COST for index, (text, _, _) in enumerate(inputs) if cached[index] is None}
-    # In this process, so that a timeout is reported.
-    spans = {index: configuration.ignore_patterns.find_spans(inputs[index][0]) for index in costs}
-    batches = list(split_by_size(costs, costs.__getitem__, _MAX_BATCH_COST))
-    batch_costs = [sum(map(costs.__getitem__, batch)) for batch in batches]
-    options = configuration.check_options
-    min_thread_count = max(1, max_process_count // count_processes(batch_costs, max_process_count))
-    if batches:
-        get_proofreader()  # Before the fork, so that its imports run once.
+class BatchChecker:
+    def __init__(
+        self,
+        configuration: Configuration,
+        corpus_store: CorpusStore,
+        sentence_store: SentenceStore,
+        sentence_cache: SentenceCache,
+        get_proofreader: Callable[[], "Proofreader"],
+    ) -> None:
+        """`get_proofreader`, whose result must use `sentence_cache`, is not called if all findings are cached."""
+        self._configuration = configuration
+        self._corpus_store = corpus_store
+        self._sentence_store = sentence_store
+        self._sentence_cache = sentence_cache
+        self._get_proofreader = get_proofreader
 
-    def check_documents(batch_index: int) -> _Results:
-        documents = Document.parse_batch([inputs[index] for index in batches[batch_index]])
-        known_results = dict(
-            chain.from_iterable(cache.get_sentence_results(document.name).items() for document in documents)
-        )
-        # The grammar model's threads use the cores that processes cannot: without a fork, or for one long document.
-        thread_count = max(min_thread_count, round(max_process_count * batch_costs[batch_index] / sum(batch_costs)))
-        proofreader = get_proofreader()
-        reports = []
-        with BUNDLED_MODEL_CACHE.record_results(known_results, thread_count) as sentence_results:
-            proofreader.analyze_documents(documents, options)
-        for index, document in zip(batches[batch_index], documents, strict=True):
-            findings = proofreader.check_document(document, options, spans[index])
-            reports.append(Report(findings, proofreader.unchecked_languages))
-        return list(zip(reports, _split_by_document(sentence_results, documents), strict=True))
+    def check_documents(
+        self,
+        inputs: Sequence[tuple[str, Format, str | None]],
+        options: CheckOptions,
+        max_process_count: int,
+        progress: ProgressCallback | None,
+    ) -> list[Report]:
+        """Return the report of each text, format and document name in `inputs`."""
+        configuration = self._configuration
+        settings_key = _describe_settings(configuration), options.uses_neural_model
+        cache = ResultCache(self._corpus_store, self._sentence_store, _describe_models(configuration), settings_key)
+        reports = {}
+        costs = {}
+        for index, (text, _, name) in enumerate(inputs):
+            if (findings := cache.get_findings(name, text)) is None:
+                costs[index] = len(text) + _DOCUMENT_COST
+            else:
+                reports[index] = Report(findings, [])
+        # In this process, so that a timeout is reported.
+        spans = {index: configuration.ignore_patterns.find_spans(inputs[index][0]) for index in costs}
+        batches = list(split_by_size(costs, costs.__getitem__, _MAX_BATCH_COST))
+        batch_costs = [sum(map(costs.__getitem__, batch)) for batch in batches]
+        min_thread_count = max(1, max_process_count // count_processes(batch_costs, max_process_count))
+        if batches:
+            self._get_proofreader()  # Before the fork, so that its imports run once.
 
-    def report_progress(completed: int, total: int) -> None:
-        if progress:
-            progress(completed * len(costs) // total, len(costs))
+        def check_batch(batch_index: int) -> _Results:
+            batch = batches[batch_index]
+            documents = Document.parse_batch([inputs[index] for index in batch])
+            # The slow models' threads use the cores that processes cannot: without a fork, or for one long document.
+            cost_share = batch_costs[batch_index] / sum(batch_costs)
+            thread_count = max(min_thread_count, round(max_process_count * cost_share))
+            return self._check_batch(documents, [spans[index] for index in batch], options, cache, thread_count)
 
-    results = map_in_processes(check_documents, batch_costs, _Results, max_process_count, report_progress)
-    computed = dict(zip(costs, chain.from_iterable(results), strict=True))
-    if not configuration.ignore_patterns.problems:
-        cache.store_results(
-            DocumentResult(
-                inputs[index][2],
-                inputs[index][0],
-                None if report.unchecked_languages else report.findings,
-                sentence_results,
-            )
-            for index, (report, sentence_results) in computed.items()
-        )
-    return [computed[index][0] if findings is None else Report(findings, []) for index, findings in enumerate(cached)]
+        def report_progress(completed: int, total: int) -> None:
+            if progress:
+                progress(completed * len(costs) // total, len(costs))
 
+        batch_results = map_in_processes(check_batch, batch_costs, _Results, max_process_count, report_progress)
+        new_results = []
+        for index, (report, sentence_outputs) in zip(costs, chain.from_iterable(batch_results), strict=True):
+            text, _, name = inputs[index]
+            reports[index] = report
+            complete_findings = None if report.unchecked_languages else report.findings
+            new_results.append(DocumentResult(name, text, complete_findings, sentence_outputs))
+        if not configuration.ignore_patterns.problems:
+            cache.store_results(new_results)
+        return [reports[index] for index in range(len(inputs))]
 
-def _split_by_document(results: SentenceResults, documents: Sequence[Document]) -> list[SentenceResults]:
-    """Return, for each of `documents`, those of `results` that are for its sentences."""
-    by_document: list[SentenceResults] = [{} for _ in documents]
-    if results and (model := load_grammar_model()):
-        forms = np.concatenate([document.tokens.forms for document in documents])
-        tokens = Tokens(documents[0].tokens.table, forms, forms[:0], forms[:0])
-        ends = list(accumulate(len(document.tokens) for document in documents))
-        for key, (start, *_) in zip(*model.encode_sentences(tokens, np.ones(len(forms), np.bool_)), strict=True):
-            if key in results:
-                by_document[bisect(ends, start)][key] = results[key]
-    return by_document
+    def _check_batch(
+        self,
+        documents: list[Document],
+        ignored_spans: list[list[tuple[int, int]]],
+        options: CheckOptions,
+        cache: ResultCache,
+        thread_count: int,
+    ) -> _Results:
+        from ngram_ls.proofreading.proofreader import collect_sentence_outputs
+
+        for document in documents:
+            for model_name, outputs in cache.get_sentence_outputs(document.name).items():
+                self._sentence_cache.add_outputs(model_name, outputs)
+        proofreader = self._get_proofreader()
+        passages_by_document = proofreader.analyze_documents(documents, options, thread_count)
+        return [
+            (proofreader.build_report(document, passages, options, spans), collect_sentence_outputs(passages))
+            for document, passages, spans in zip(documents, passages_by_document, ignored_spans, strict=True)
+        ]
 
 
 def _describe_models(configuration: Configuration) -> object:

@@ -1,30 +1,24 @@
 """The corpus that one process has loaded, synchronized with the cache and the workspace's files."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from ngram_ls.adaptation.base_model import BaseModel
 from ngram_ls.adaptation.corpus import Corpus
 from ngram_ls.workspace.cache import Cache, delete_orphaned_caches
-from ngram_ls.workspace.result_files import (
-    SENTENCES_SUFFIX,
-    SentenceEntry,
-    compute_file_version,
-    read_entries,
-    write_entries,
-)
 from ngram_ls.workspace.scan import ProgressCallback, TrainingResult, WorkspaceScan, get_corpus_problems, get_scope
 from ngram_ls.workspace.settings import Settings
 
 
 class CorpusStore:
-    def __init__(self, root: Path | None) -> None:
+    def __init__(self, root: Path | None, cache: Cache, store_corpus: Callable[[Corpus], Path | None]) -> None:
+        """`store_corpus` writes a new generation to `cache`, as `Cache.store_corpus` does, under the cache's lock."""
         self.root = root
-        self.cache = Cache(root)
+        self.cache = cache
         self.corpus: Corpus | None = None
         self.generation: Path | None = None
         """The cache file that contains `corpus`, if any."""
-        self.outdated_sentences: dict[str, SentenceEntry] = {}
-        """The entries that the last training run deleted from the cache, for the check of an edited file."""
+        self._store_corpus = store_corpus
         self._has_write_failed = False
         self._last_loaded: object = None
         self._preloaded: tuple[Path | None, Corpus | None] | None = None
@@ -89,15 +83,6 @@ class CorpusStore:
                 else:
                     self.cache.delete_stale_files(self.cache.find_current_generation())
         return scan.get_result(self.corpus, read_count, not self._has_write_failed)
-
-    def _store_corpus(self, corpus: Corpus) -> Path | None:
-        """Store `corpus` with the grammar model's output for its unchanged files, and return the generation."""
-        entries = read_entries(self.cache.find_current_generation(), SENTENCES_SUFFIX, SentenceEntry)
-        outdated_names = [name for name in entries if entries[name].file_version != compute_file_version(corpus, name)]
-        self.outdated_sentences = {name: entries.pop(name) for name in outdated_names}
-        if generation := self.cache.store_corpus(corpus):
-            write_entries(generation, SENTENCES_SUFFIX, entries)
-        return generation
 
     def _scan_workspace(self, settings: Settings) -> WorkspaceScan:
         return WorkspaceScan.from_root(self.root, settings, self._load_previous_corpus)

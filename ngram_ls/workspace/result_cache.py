@@ -1,4 +1,4 @@
-"""Stores the findings of documents and the grammar model's output for their sentences.
+"""Stores the findings of documents and the slow models' output for their sentences.
 
 Only the saved text of a learned file is cached, so the cache quotes nothing that the corpus does not contain.
 """
@@ -11,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from ngram_ls.errors import NgramError
-from ngram_ls.grammar.sentence_cache import SentenceResults
+from ngram_ls.grammar.sentence_cache import SentenceOutputs
 from ngram_ls.proofreading.findings import Finding
 from ngram_ls.text.files import read_text
 from ngram_ls.workspace.corpus_store import CorpusStore
@@ -27,6 +27,7 @@ from ngram_ls.workspace.result_files import (
     write_entries,
 )
 from ngram_ls.workspace.scan import compute_code_checksum
+from ngram_ls.workspace.sentence_store import SentenceStore
 
 _FindingsEntry = tuple[bytes, list[Finding]]
 """The hash of the text, and its findings."""
@@ -37,14 +38,16 @@ class DocumentResult(NamedTuple):
     text: str
     findings: list[Finding] | None
     """None if they are incomplete."""
-    sentence_results: SentenceResults
+    sentence_outputs: dict[str, SentenceOutputs]
+    """By model name."""
 
 
 class ResultCache:
     """The reprs of `models` and `settings` identify all that findings depend on besides the corpus and the code."""
 
-    def __init__(self, store: CorpusStore, models: object, settings: object) -> None:
+    def __init__(self, store: CorpusStore, sentence_store: SentenceStore, models: object, settings: object) -> None:
         self._store = store
+        self._sentence_store = sentence_store
         self._generation = store.generation
         self._model_version = hash_text(repr((compute_code_checksum(), models)))
         self._key = self._model_version + hash_text(repr(settings))
@@ -57,12 +60,12 @@ class ResultCache:
         entry = self._findings.get(name or "")
         return entry[1] if entry and entry[0] == hash_text(text) else None
 
-    def get_sentence_results(self, name: str | None) -> SentenceResults:
-        """Return the grammar model's output for the last cached version of the document `name`."""
-        entry = self._sentences.get(name or "") or self._store.outdated_sentences.get(name or "")
+    def get_sentence_outputs(self, name: str | None) -> dict[str, SentenceOutputs]:
+        """Return the slow models' output for the last cached version of the document `name`."""
+        entry = self._sentences.get(name or "") or self._sentence_store.outdated_entries.get(name or "")
         if not entry or entry.model_version != self._model_version:
             return {}
-        return msgspec.msgpack.decode(entry.encoded_results, type=SentenceResults)
+        return msgspec.msgpack.decode(entry.encoded_outputs, type=dict[str, SentenceOutputs])
 
     def store_results(self, results: Iterable[DocumentResult]) -> None:
         """Store those of `results` that are for learned files. Errors are ignored."""
@@ -71,12 +74,12 @@ class ResultCache:
             return
         findings_entries = {}
         sentence_entries = {}
-        for name, text, findings, sentence_results in results:
+        for name, text, findings, sentence_outputs in results:
             if name and self._is_learned(name, text):
                 if findings is not None:
                     findings_entries[name] = hash_text(text), findings
-                if sentence_results:
-                    encoded = msgspec.msgpack.encode(sentence_results)
+                if sentence_outputs:
+                    encoded = msgspec.msgpack.encode(sentence_outputs)
                     entry = SentenceEntry(compute_file_version(corpus, name), self._model_version, encoded)
                     sentence_entries[name] = entry
         if findings_entries or sentence_entries:

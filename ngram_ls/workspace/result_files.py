@@ -1,6 +1,6 @@
 """The files of `check` results that are stored beside a corpus generation, and deleted with it.
 
-Findings depend on the whole corpus, so they are valid for one generation. The grammar model's output for a file is
+Findings depend on the whole corpus, so they are valid for one generation. The slow models' output for a file is
 passed on to each next generation that has the same text for that file.
 """
 
@@ -20,11 +20,11 @@ _CHECKSUM_LENGTH = 32
 
 
 class SentenceEntry(NamedTuple):
-    """The grammar model's output for one learned file."""
+    """The slow models' output for one learned file."""
 
     file_version: bytes
     model_version: bytes
-    encoded_results: bytes
+    encoded_outputs: bytes
 
 
 def read_entries(generation: Path | None, suffix: str, entry_type: Any, key: bytes = b"") -> dict[str, Any]:

@@ -22,7 +22,7 @@ from ngram_ls.neural.ratios import RatioLookup, TextPair, create_blocking_lookup
 from ngram_ls.proofreading.checker import CheckedDocument, Detection
 from ngram_ls.proofreading.findings import CheckOptions
 from ngram_ls.proofreading.proofreader import Proofreader
-from ngram_ls.proofreading.verification import PassageVerifier, extract_features
+from ngram_ls.proofreading.verification import PassageVerifier, Verifier, extract_features
 from ngram_ls.text.document import Document
 from scripts.fit_grammar import generate_sentence_samples
 from scripts.fit_prediction.__main__ import save_weights
@@ -94,7 +94,9 @@ def add_examples(sample: Sample, get_ratio: RatioLookup, training_set: TrainingS
         return []
 
     with mock.patch.object(PassageVerifier, "verify_detections", side_effect=record_detections):
-        create_proofreader(sample.model).check_document(sample.document, CheckOptions(), get_ratio=get_ratio)
+        proofreader = create_proofreader(sample.model)
+        [passages] = proofreader.analyze_documents([sample.document], CheckOptions())
+        proofreader.build_report(sample.document, passages, CheckOptions(), verifier=Verifier(get_ratio))
 
 
 def main() -> None:

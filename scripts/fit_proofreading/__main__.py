@@ -18,7 +18,7 @@ from ngram_ls.bundled import get_bundled_path
 from ngram_ls.proofreading.checkers.corrections import CorrectionBatch, generate_corrections, list_workspace_terms
 from ngram_ls.proofreading.checkers.noisy_channel import NoisyChannelChecker
 from ngram_ls.proofreading.checkers.non_word import NonWordChecker, NonWordClassifier
-from ngram_ls.proofreading.checkers.registry import create_checkers
+from ngram_ls.proofreading.checkers.registry import CheckerRegistry
 from ngram_ls.proofreading.classifier import select_rows
 from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.language_id import SentenceLanguages
@@ -103,12 +103,9 @@ def add_examples(sample: Sample, training_sets: dict[str, TrainingSet], has_phra
     expected = sample.get_corrections()
     non_word_checker = NonWordChecker()
     non_words = {}
-    checkers = [
-        checker
-        for checker in create_checkers()
-        if isinstance(checker, NoisyChannelChecker)
-        and (checker.error_types[0].code == "unlikely-phrase") == has_phrase_errors
-    ]
+    registry = CheckerRegistry(sample.model.base)
+    registered_checkers = registry.fallback_checkers if has_phrase_errors else registry.fast_checkers
+    checkers = [checker for checker in registered_checkers if isinstance(checker, NoisyChannelChecker)]
     error_indices = np.array(list(expected), np.intp)
     # Next to an error of another type, a candidate is no negative example.
     excluded_indices = (error_indices[:, None] + np.arange(-2, 3)).ravel()

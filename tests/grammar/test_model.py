@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from ngram_ls.bundled import get_bundled_path
-from ngram_ls.grammar import channel, sentence_cache
+from ngram_ls.grammar import channel
 from ngram_ls.grammar.edits import NO_WORD
 from ngram_ls.grammar.model import GrammarModel
 from ngram_ls.text.tokens import tokenize_mask
@@ -49,29 +49,15 @@ def test_a_sentence_has_the_same_result_in_any_batch(model):
     expected_edits = []
     offset = 0
     for sentence in sentences:
-        edits = find_edits(GrammarModel(MODELS / "grammar"), sentence)
+        edits = find_edits(model, sentence)
         expected_edits += [edit._replace(token_index=edit.token_index + offset) for edit in edits]
         offset += len(sentence.split()) + 1
     assert len(expected_edits) >= len(sentences)
     assert find_edits(model, "\n".join(sentences)) == expected_edits
 
 
-def test_an_edit_scores_only_its_sentence_again(model):
-    find_edits(model, "\n".join(SENTENCES))
-    find_edits(model, "\n".join(["A new first sentence.", *SENTENCES]))
-    assert model.scored_sentence_count == len(SENTENCES) + 1
-
-
-def test_results_do_not_depend_on_the_cache_size(model, monkeypatch):
-    expected_edits = find_edits(GrammarModel(MODELS / "grammar"), "\n".join(SENTENCES))
-    monkeypatch.setattr(sentence_cache, "_MAX_SENTENCE_COUNT", 2)
-    assert [find_edits(model, "\n".join(SENTENCES)) for _ in range(2)] == [expected_edits] * 2
-    assert model.scored_sentence_count == 2 * len(SENTENCES) - 2
-
-
 def test_an_unchecked_sentence_is_not_scored(model):
     assert find_edits(model, SENTENCES[0], is_checked=False) == []
-    assert model.scored_sentence_count == 0
 
 
 def test_each_error_of_a_very_long_sentence_is_found_once(model):

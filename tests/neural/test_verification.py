@@ -1,4 +1,7 @@
 import json
+import time
+from concurrent.futures import Future
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,8 +12,7 @@ from ngram_ls.neural.ratios import PENDING
 from ngram_ls.proofreading.checker import CheckedDocument, Detection, TokenEdit
 from ngram_ls.proofreading.checkers.real_word import REAL_WORD
 from ngram_ls.proofreading.findings import CheckOptions
-from ngram_ls.proofreading.verification import PassageVerifier
-from ngram_ls.server.workers.ratio_store import RatioStore
+from ngram_ls.proofreading.verification import BackgroundVerifier, PassageVerifier
 from ngram_ls.text.document import Document
 from ngram_ls.text.formats import FORMATS
 from tests.server.editor import Editor
@@ -79,11 +81,21 @@ def test_likelier_fix_moves_first(verify_detection):
 
 
 def test_pairs_near_the_cursor_go_first_and_distant_ones_wait():
-    store = RatioStore()
-    store.start_check(1000, [(("a", "b"), 2.0)])
-    offsets = {("a", "b"): 900_000, ("c", "d"): 0, ("e", "f"): 1100, ("g", "h"): 900_000}
-    assert [store.get_ratio(pair, offset) for pair, offset in offsets.items()] == [2.0, PENDING, PENDING, None]
-    assert store.list_pending_pairs() == [("e", "f"), ("c", "d")]
+    compared_pairs = []
+
+    def compare_texts(*pair):
+        compared_pairs.append(pair)
+        future = Future()
+        future.set_result(2.0)
+        return future
+
+    verifier = BackgroundVerifier(SimpleNamespace(compare_texts=compare_texts))
+    verifier.start_report(1000)
+    offsets = {("c", "d"): 0, ("e", "f"): 1100, ("g", "h"): 900_000}
+    assert [verifier.get_ratio(pair, offset) for pair, offset in offsets.items()] == [PENDING, PENDING, None]
+    assert verifier.compare_pending_pairs(time.monotonic() + 60)
+    assert compared_pairs == [("e", "f"), ("c", "d")]
+    assert verifier.get_ratio(("c", "d"), 900_000) == 2
 
 
 def test_check_uses_the_model_only_with_the_flag(model_directory, tmp_path, write, capsys):

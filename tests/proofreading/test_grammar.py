@@ -1,6 +1,6 @@
 import pytest
 
-from ngram_ls.grammar.model import load_grammar_model
+from ngram_ls.grammar.model import GrammarModel
 from ngram_ls.proofreading.findings import CheckOptions
 from ngram_ls.text.document import Document
 from ngram_ls.text.formats import FORMATS
@@ -65,18 +65,16 @@ def test_an_optional_word_or_a_negation_is_not_proposed(check_text, source):
     assert check_text(source, sensitivity="high") == []
 
 
-def test_another_language_never_reaches_the_model(check_text):
-    count = load_grammar_model().scored_sentence_count
-    check_text("Die Ergebnisse der Untersuchung werden im nächsten Abschnitt ausführlich beschrieben.")
-    assert load_grammar_model().scored_sentence_count == count
+def test_another_language_never_reaches_the_model(check_text, monkeypatch):
+    monkeypatch.setattr(GrammarModel, "score_windows", None)
+    assert check_text("Die Ergebnisse der Untersuchung werden im nächsten Abschnitt beschrieben.") == []
 
 
-def test_turning_grammar_off_skips_the_model(create_proofreader):
-    count = load_grammar_model().scored_sentence_count
+def test_turning_grammar_off_skips_the_model(create_proofreader, monkeypatch):
+    monkeypatch.setattr(GrammarModel, "score_windows", None)
     document = Document.parse("They is hre.", FORMATS["markdown"])
     findings = create_proofreader().check_document(document, CheckOptions(disabled_codes=GRAMMAR_OFF))
     assert [finding.code for finding in findings] == ["spelling"]
-    assert load_grammar_model().scored_sentence_count == count
 
 
 def test_the_writers_usage_silences_a_finding(find_errors):

@@ -123,7 +123,7 @@ class SentenceCaseChecker(PassageChecker):
 def test_a_checker_brings_its_message_and_threshold_and_is_cached(create_proofreader):
     proofreader = create_proofreader()
     checker = SentenceCaseChecker()
-    proofreader.checkers.append(checker)
+    proofreader.registry.fast_checkers.append(checker)
     document = Document.parse("we went home", FORMATS["markdown"])
     assert proofreader.check_document(document, CheckOptions("high", disabled_codes=frozenset({"wrong-word"}))) == []
     assert checker.call_count == 0

@@ -11,7 +11,8 @@ from tests.server.editor import TYPO_SENTENCE, make_text
 def test_clean_document_gets_empty_diagnostics_and_status(editor):
     buffer = editor.open_buffer("We reached the Zanthorpe before dark.\n")
     assert buffer.get_diagnostics() == []
-    assert buffer.get_status() == {"uri": buffer.uri, "version": 1, **buffer.send_request("ngram/perplexity")}
+    expected = {"uri": buffer.uri, "version": 1, "suggest": True, "check": True}
+    assert buffer.get_status() == expected | buffer.send_request("ngram/perplexity")
 
 
 def test_diagnostic_has_code_source_and_severity(editor):

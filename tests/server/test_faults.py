@@ -16,6 +16,7 @@ REQUEST_FAILED = -32803
 FAULT_INJECTION = """
 import os
 from ngram_ls.engine import Engine
+from ngram_ls.proofreading.session import CheckSession
 
 def inject_faults(method):
     def call(self, document, *args):
@@ -27,8 +28,8 @@ def inject_faults(method):
         return method(self, document, *args)
     return call
 
-for name in "check_incrementally", "ghost_text":
-    setattr(Engine, name, inject_faults(getattr(Engine, name)))
+Engine.ghost_text = inject_faults(Engine.ghost_text)
+CheckSession.update_document = inject_faults(CheckSession.update_document)
 """
 
 

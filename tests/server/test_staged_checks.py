@@ -8,25 +8,35 @@ from tests.server.editor import TYPO_SENTENCE, Editor, make_text, write_files
 
 SLOW_CHECKER = """
 import os, time
-from ngram_ls.proofreading import proofreader
-from ngram_ls.proofreading.checker import Detection, ErrorType, PassageChecker, TokenEdit, split_detections
+from ngram_ls.grammar.sentence_cache import ModelSpec, SentenceWindow
+from ngram_ls.proofreading.checker import Detection, ErrorType, TokenEdit
+from ngram_ls.proofreading.checkers import registry
 from ngram_ls.server.workers import buffer_copy
 
-class SlowChecker(PassageChecker):
-    error_types, is_slow = (ErrorType("grammar", "Slow", priority=50),), True
+class SlowModel:
+    def list_windows(self, tokens, is_checked):
+        starts = ((tokens.forms == 0).nonzero()[0] + 1).tolist()
+        return [
+            SentenceWindow(" ".join(map(tokens.get_word, range(start, end))).encode(), start, start, end - 1)
+            for start, end in zip(starts, starts[1:])
+        ]
 
-    def analyze_passages(self, features, scorer, languages):
+    def score_windows(self, keys):
         while os.path.exists("blocked"):
             time.sleep(0.01)
-        if features.match_word("failure").any():
+        if any(b"failure" in key for key in keys):
             raise KeyError
-        indices = features.match_word("purple").nonzero()[0].tolist()
-        detections = [Detection(self.error_types[0], 9, (TokenEdit(each, 1, ("red",)),), each, 1) for each in indices]
-        return split_detections(detections, features)
+        return [bytes(index for index, word in enumerate(key.split()) if word == b"purple") for key in keys]
 
-create_checkers = proofreader.create_checkers
-proofreader.create_checkers = lambda: [*(each for each in create_checkers() if not each.is_slow), SlowChecker()]
-buffer_copy._SLICE_SECONDS = 0  # One passage per job.
+class SlowChecker:
+    model = ModelSpec("slow", 15_000, SlowModel, can_retract=True)
+
+    def detect_errors(self, features, scorer, languages, outputs):
+        for index in (window.start + offset for window, output in outputs for offset in output):
+            yield Detection(ErrorType("grammar", "Slow", priority=50), 9, (TokenEdit(index, 1, ("red",)),), index, 1)
+
+registry.GrammarChecker = SlowChecker
+buffer_copy._STEP_SECONDS = 0  # One passage or one batch of sentences per job.
 """
 NOUNS = "house", "garden", "river", "market", "school", "station", "bridge", "forest", "village", "church", "farm"
 PURPLE_SENTENCE = "We saw a purple boat in the bay.\n\n"
@@ -114,7 +124,7 @@ def test_reviewed_findings_stay_while_pasted_text_waits(editor):
 def test_slow_checker_starts_at_cursor(editor):
     buffer = editor.open_buffer("")
     buffer.get_status()
-    buffer.type_text(f"It was Purple.\n\n{make_filler(800)}{PURPLE_SENTENCE}")
+    buffer.type_text(f"It was Purple.\n\n{make_filler(800, seed=2)}{PURPLE_SENTENCE}")
     buffer.get_status()
     assert list_events(buffer) == [[], ["purple"], ["Purple", "purple"], "status"]
     buffer.send_notification("textDocument/didClose")

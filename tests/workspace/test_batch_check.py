@@ -4,15 +4,15 @@ import os
 import subprocess
 import sys
 from itertools import pairwise
-from types import SimpleNamespace
 
 import pytest
 
 from ngram_ls import Engine
-from ngram_ls.grammar.sentence_cache import BUNDLED_MODEL_CACHE
-from ngram_ls.proofreading.proofreader import Proofreader
+from ngram_ls.engine.snapshot import Snapshot
+from ngram_ls.grammar.sentence_cache import ModelSpec, SentenceWindow
+from ngram_ls.proofreading.checkers import registry
 from ngram_ls.text.symbol_table import BOUNDARY
-from ngram_ls.workspace import batch_check, scan
+from ngram_ls.workspace import scan
 from ngram_ls.workspace.cache import Cache
 from tests.workspace.test_cache import is_cached
 
@@ -30,7 +30,7 @@ def check_files(root, **options):
 
 def test_second_run_checks_nothing(root, write, monkeypatch):
     expected = check_files(write(root, {"c.md": TYPO}))
-    monkeypatch.setattr(Engine, "_get_proofreader", None)
+    monkeypatch.setattr(Snapshot, "proofreader", None)
     assert Engine.around(root).check_texts([(TYPO, root / "c.md")]) == expected[2:]
 
 
@@ -70,31 +70,34 @@ def test_results_hold_only_learned_text_and_are_erased(root, write):
 
 @pytest.fixture
 def scored_sentences(monkeypatch):
-    """Replace the checkers by a model that scores each sentence, and return the list of those that it is run on."""
+    """Replace the slow checker and its model, and return the list of the sentences that the model scores."""
     scored = []
 
-    def score_sentences(keys):
-        scored.extend(keys)
-        return [key.upper() for key in keys]
+    class Model:
+        def list_windows(self, tokens, is_checked):
+            boundaries = (tokens.forms == BOUNDARY).nonzero()[0].tolist()
+            ranges = [(start + 1, end) for start, end in pairwise(boundaries)]
+            return [
+                SentenceWindow("".join(map(tokens.get_form, range(start, end))).encode(), start, start, end)
+                for start, end in ranges
+            ]
 
-    def encode_sentences(tokens, *_):
-        boundaries = (tokens.forms == BOUNDARY).nonzero()[0].tolist()
-        windows = [(start + 1, end) for start, end in pairwise(boundaries) if end > start + 1]
-        return ["".join(map(tokens.get_form, range(*window))).encode() for window in windows], windows
+        def score_windows(self, keys):
+            scored.extend(keys)
+            return [key.upper() for key in keys]
 
-    def analyze_documents(self, documents, options):
-        keys = [key for document in documents for key in encode_sentences(document.tokens)[0]]
-        assert BUNDLED_MODEL_CACHE.get_results(keys, score_sentences) == [key.upper() for key in keys]
+    class Checker:
+        model = ModelSpec("test", 1000, Model)
 
-    monkeypatch.setattr(Proofreader, "analyze_documents", analyze_documents)
-    monkeypatch.setattr(Proofreader, "check_document", lambda *_: [])
-    monkeypatch.setattr(batch_check, "load_grammar_model", lambda: SimpleNamespace(encode_sentences=encode_sentences))
-    yield scored
-    BUNDLED_MODEL_CACHE.__init__()
+        def detect_errors(self, features, scorer, languages, outputs):
+            assert all(output == window.key.upper() for window, output in outputs)
+            return []
+
+    monkeypatch.setattr(registry, "GrammarChecker", Checker)
+    return scored
 
 
 def check_in_new_session(root, names, **options):
-    BUNDLED_MODEL_CACHE.__init__()
     Engine.around(root).check_texts([((root / name).read_text(), root / name) for name in names], **options)
 
 

@@ -16,6 +16,7 @@ from ngram_ls.languages.english.foreign_phrases import FOREIGN_BIGRAMS
 from ngram_ls.proofreading.checker import CheckedDocument, Checker, Detection, ErrorType, TokenEdit, split_detections
 from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.language_id import SentenceLanguages
+from ngram_ls.proofreading.ranking import Priority
 from ngram_ls.proofreading.token_features import TokenFeatures, shift_left, shift_right
 from ngram_ls.spelling.supplement import SupplementFlag, load_supplement
 from ngram_ls.text.chunks import NUMBER, normalize_word
@@ -23,7 +24,7 @@ from ngram_ls.text.document import Document
 from ngram_ls.text.mask_codes import HIDDEN_MARKUP
 from ngram_ls.text.symbol_table import BOUNDARY, LetterCase
 
-PROPER_NOUN = ErrorType("capitalization", "“{fix}” is written with a capital.", priority=8)
+PROPER_NOUN = ErrorType("capitalization", "“{fix}” is written with a capital.", priority=Priority.CAPITALIZATION)
 PRONOUN = replace(PROPER_NOUN, message="The pronoun “I” is written with a capital.")
 SENTENCE_START = replace(PROPER_NOUN, message="This sentence starts in lower case.")
 PARAGRAPH_START = replace(PROPER_NOUN, message="This paragraph starts in lower case.")

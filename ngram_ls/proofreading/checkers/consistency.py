@@ -11,10 +11,11 @@ from ngram_ls.proofreading.checkers.document_checker import DocumentChecker, det
 from ngram_ls.proofreading.checkers.variant_counts import CorpusVariants, VariantCounts
 from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.language_id import SentenceLanguages
+from ngram_ls.proofreading.ranking import Priority
 from ngram_ls.proofreading.token_features import TokenFeatures
 from ngram_ls.text.symbol_table import BOUNDARY, LetterCase, get_letter_case
 
-INCONSISTENT = ErrorType("consistency", "", priority=5)
+INCONSISTENT = ErrorType("consistency", "", priority=Priority.CONSISTENCY)
 _MIN_PREFERRED_COUNT = 4
 """Against one use of the other variant. It grows with the square of those uses, since repeated use is a choice."""
 _MAX_COUNT_FACTOR = 4

@@ -10,10 +10,13 @@ from ngram_ls.proofreading.checker import CheckedDocument, Detection, ErrorType,
 from ngram_ls.proofreading.checkers.document_checker import DocumentChecker
 from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.language_id import SentenceLanguages
+from ngram_ls.proofreading.ranking import Priority
 from ngram_ls.proofreading.token_features import TokenFeatures, shift_right
 from ngram_ls.text.symbol_table import BOUNDARY
 
-DIALECT = ErrorType("spelling", "“{text}” is spelled “{fix}” in the English that the settings ask for.", priority=20)
+DIALECT = ErrorType(
+    "spelling", "“{text}” is spelled “{fix}” in the English that the settings ask for.", priority=Priority.MISSPELLING
+)
 
 
 class DialectChecker(DocumentChecker):

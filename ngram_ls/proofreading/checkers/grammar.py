@@ -1,22 +1,20 @@
 """Detects the errors that the grammar model finds likely, weighed against the n-gram models and the writer's usage."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from ngram_ls.adaptation.surface_forms import DocumentStatistics
-from ngram_ls.arrays import Array, Bools, Floats, Ints
+from ngram_ls.arrays import Array, Floats, Ints
 from ngram_ls.grammar.edits import EditType
-from ngram_ls.grammar.model import load_grammar_model
-from ngram_ls.proofreading.checker import MAX_FIXES, Checker, Detection, ErrorType, split_detections
+from ngram_ls.grammar.model import GRAMMAR_MODEL, decode_edits, load_grammar_model
+from ngram_ls.grammar.sentence_cache import SentenceWindow
+from ngram_ls.proofreading.checker import MAX_FIXES, Detection, ErrorType, SlowChecker
 from ngram_ls.proofreading.checkers.grammar_features import NUMBER_TYPES, CandidateEdits, build_candidates
-from ngram_ls.proofreading.checkers.real_word import REAL_WORD
 from ngram_ls.proofreading.classifier import compute_mlp_log_odds
 from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.language_id import SentenceLanguages
+from ngram_ls.proofreading.ranking import CONFIRMATION, Priority
 from ngram_ls.proofreading.token_features import TokenFeatures
 
 THRESHOLD = -1.0
@@ -44,7 +42,6 @@ _HINT_RULES = {
 }
 """The threshold, the baseline rate and the message of each type of hint."""
 _WORD_CHOICE_TYPES = (EditType.CONFUSION, EditType.TYPO, EditType.POSSESSIVE, EditType.WORD_FORM)
-"""If the trigram reports one of these too, it keeps the code `wrong-word`, which users have configured and accepted."""
 _THRESHOLD_OFFSETS = {EditType.SWAP: 1.5, EditType.PREPOSITION: 1.0, EditType.WORD_FORM: 0.5}
 """Positive for the types that are rarer among real errors than among those that fit the classifier."""
 _THRESHOLD_OFFSETS |= dict.fromkeys((EditType.JOIN, EditType.SPLIT), -2.0)
@@ -54,7 +51,7 @@ _FINDINGS = {
         message,
         THRESHOLD + _THRESHOLD_OFFSETS.get(edit_type, 0),
         error_rate_weight=0.5,
-        priority=REAL_WORD.priority + (-1 if edit_type in _WORD_CHOICE_TYPES else 1),
+        priority=Priority.WORD_CHOICE if edit_type in _WORD_CHOICE_TYPES else Priority.GRAMMAR,
         margin=1,
     )
     for edit_type, message in _MESSAGES.items()
@@ -66,7 +63,7 @@ _HINTS = {
         message=message,
         threshold=threshold,
         baseline_rate=rate,
-        priority=1,
+        priority=Priority.GRAMMAR_HINT,
     )
     for edit_type, (threshold, rate, message) in _HINT_RULES.items()
 }
@@ -78,62 +75,27 @@ _MAX_AGREEMENT_DISTANCE = 8
 """In tokens: how far apart two edits may be to correct the same error, such as a verb and its subject."""
 _LATER_TOKEN_BONUS = 2.2
 """In nats: of two words that disagree, the writer more often got the second wrong."""
-_DISAGREEMENT_PENALTY = 3.0
-_MIN_ARTICLE_LOG_FREQUENCY = math.log(0.01)
 
 
-class GrammarAnalysis(NamedTuple):
-    detections: list[Detection]
-    is_confirmed: Bools
-    """By token: whether the model read it, and no replacement for it exceeds THRESHOLD."""
-
-
-class GrammarChecker(Checker[GrammarAnalysis]):
+class GrammarChecker(SlowChecker):
     error_types = (*_FINDINGS.values(), *_HINTS.values())
-    is_slow = True
+    model = GRAMMAR_MODEL
 
-    def is_enabled(self, disabled_codes: frozenset[str]) -> bool:
-        return "grammar" not in disabled_codes
-
-    def analyze_passages(
-        self, features: TokenFeatures, scorer: EditScorer, languages: SentenceLanguages
-    ) -> list[GrammarAnalysis]:
-        candidates, is_confirmed = find_candidates(features, scorer, languages)
-        detections: list[Detection] = []
-        if candidates:
-            log_odds = compute_mlp_log_odds(candidates.features, "grammar/classifier")
-            is_likely_replacement = (candidates.edits["edit_type"] < EditType.EXTRA_WORD) & (log_odds > THRESHOLD)
-            is_confirmed[candidates.edits["token_index"][is_likely_replacement]] = False
-            detections += _build_detections(candidates, log_odds, features.sentence_indices)
-        return list(
-            map(GrammarAnalysis, split_detections(detections, features), features.split_by_passage(is_confirmed))
-        )
-
-    def detect_errors(self, results: Sequence[GrammarAnalysis], document: DocumentStatistics) -> list[list[Detection]]:
-        return [result.detections for result in results]
-
-    def review_detections(self, result: GrammarAnalysis, detections: list[Detection]) -> list[Detection]:
-        """Lower the odds of the trigram's real-word errors where the model, which sees the whole sentence, has none."""
-        return [
-            detection._replace(log_odds=detection.log_odds - _DISAGREEMENT_PENALTY)
-            if detection.error_type is REAL_WORD and result.is_confirmed[detection.token_index]
-            else detection
-            for detection in detections
-        ]
-
-
-def find_candidates(
-    features: TokenFeatures, scorer: EditScorer, languages: SentenceLanguages
-) -> tuple[CandidateEdits | None, Bools]:
-    """Return the model's edits in the English sentences of `features`, if any, and whether it read each token."""
-    # The base language is that of the `base-model` setting, which need not be English.
-    vocabulary = features.base.model.vocabulary
-    log_frequencies = features.base.log_frequencies
-    is_english = "the" in vocabulary and log_frequencies[vocabulary.get_id("the")] > _MIN_ARTICLE_LOG_FREQUENCY
-    if not (is_english and languages.is_base_language.any() and (model := load_grammar_model())):
-        return None, np.zeros(len(features.ids), np.bool_)
-    edits = model.find_edits(features.tokens, languages.is_base_language)
-    return build_candidates(edits, model.tables, features, scorer), languages.is_base_language.copy()
+    def detect_errors(
+        self,
+        features: TokenFeatures,
+        scorer: EditScorer,
+        languages: SentenceLanguages,
+        outputs: Sequence[tuple[SentenceWindow, bytes]],
+    ) -> Iterator[Detection]:
+        candidates = build_candidates(decode_edits(outputs), load_grammar_model().tables, features, scorer)
+        if not candidates:
+            return
+        log_odds = compute_mlp_log_odds(candidates.features, "grammar/classifier")
+        yield from _build_detections(candidates, log_odds, features.sentence_indices)
+        is_likely_replacement = (candidates.edits["edit_type"] < EditType.EXTRA_WORD) & (log_odds > THRESHOLD)
+        for token_index in np.unique(candidates.edits["token_index"][is_likely_replacement]).tolist():
+            yield Detection(CONFIRMATION, 0.0, (), token_index, 1)
 
 
 def _build_detections(candidates: CandidateEdits, log_odds: Floats, sentence_indices: Ints) -> Iterator[Detection]:

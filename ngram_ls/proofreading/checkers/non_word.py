@@ -20,6 +20,7 @@ from ngram_ls.proofreading.checkers.non_word_tokens import NonWordTokens, analyz
 from ngram_ls.proofreading.classifier import Features, compute_log_odds
 from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.language_id import SentenceLanguages
+from ngram_ls.proofreading.ranking import Priority
 from ngram_ls.proofreading.token_features import FUNCTION_WORD_LOG_FREQUENCY, TokenFeatures
 from ngram_ls.spelling.error_model import get_channel_cost
 from ngram_ls.spelling.lexicon import WordFlag
@@ -31,7 +32,7 @@ MISSPELLING = ErrorType(
     "“{text}” looks like a misspelling of “{fix}”.",
     threshold=0.1,
     error_rate_weight=5.0,
-    priority=20,
+    priority=Priority.MISSPELLING,
     measures_error_rate=True,
     keeps_possessive=True,
 )

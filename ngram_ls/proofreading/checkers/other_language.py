@@ -14,14 +14,15 @@ from ngram_ls.proofreading.checkers.corrections import list_workspace_terms
 from ngram_ls.proofreading.checkers.other_language_corrections import CorrectionSearch, RankedCorrection
 from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.language_id import SentenceLanguages
+from ngram_ls.proofreading.ranking import Priority
 from ngram_ls.proofreading.token_features import TokenFeatures, mark_neighbors
 from ngram_ls.spelling.error_model import get_channel_cost, strip_accents
 from ngram_ls.spelling.hunspell import HunspellDictionary
 from ngram_ls.text.symbol_table import LetterCase
 
-MISSPELLING = ErrorType("spelling", "“{text}” looks like a misspelling of “{fix}”.", priority=20)
+MISSPELLING = ErrorType("spelling", "“{text}” looks like a misspelling of “{fix}”.", priority=Priority.MISSPELLING)
 UNKNOWN_WORD = replace(MISSPELLING, message="“{text}” is not in the dictionary or your word lists.")
-MISSING_CAPITAL = ErrorType("capitalization", "“{fix}” is written with a capital.", priority=20)
+MISSING_CAPITAL = ErrorType("capitalization", "“{fix}” is written with a capital.", priority=Priority.MISSPELLING)
 
 # The terms of a word's log-odds of being an error, set by inspection of the results of benchmarks/languages.py.
 _BIAS = 4.0

@@ -7,10 +7,11 @@ from ngram_ls.lm.vocabulary import UNKNOWN
 from ngram_ls.proofreading.checker import ErrorType
 from ngram_ls.proofreading.checkers.noisy_channel import CandidateBatch, NoisyChannelChecker
 from ngram_ls.proofreading.edit_scorer import EditBatch, EditScorer
+from ngram_ls.proofreading.ranking import Priority
 from ngram_ls.proofreading.token_features import TokenFeatures, shift_left, shift_right
 
 _ERROR_TYPES = {
-    name: ErrorType("unlikely-phrase", message, threshold, margin=1)
+    name: ErrorType("unlikely-phrase", message, threshold, priority=Priority.TRIGRAM_HINT, margin=1)
     for name, threshold, message in (
         ("swapped_words", -1.0, "These words may be swapped: “{fix}” is much likelier here."),
         ("missing_word", -1.8, "A small word, such as “{fix}”, may be missing in “{text}”."),
@@ -22,10 +23,6 @@ _MIN_CLASS_RATIOS = {"swapped_words": -1.0, "missing_word": -1.0, "extra_word": 
 
 class PhraseChecker(NoisyChannelChecker):
     error_types = tuple(_ERROR_TYPES.values())
-
-    def is_enabled(self, disabled_codes: frozenset[str]) -> bool:
-        """The grammar checker finds the same errors with fewer false alarms, so this one runs only without it."""
-        return "grammar" in disabled_codes and super().is_enabled(disabled_codes)
 
     def generate_candidates(
         self, features: TokenFeatures, scorer: EditScorer, is_base_language: Bools

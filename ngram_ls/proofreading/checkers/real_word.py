@@ -9,15 +9,24 @@ from ngram_ls.proofreading.checker import Detection, ErrorType
 from ngram_ls.proofreading.checkers.noisy_channel import CandidateBatch, NoisyChannelChecker
 from ngram_ls.proofreading.edit_scorer import EditBatch, EditScorer
 from ngram_ls.proofreading.language_id import SentenceLanguages
+from ngram_ls.proofreading.ranking import Priority
 from ngram_ls.proofreading.token_features import FUNCTION_WORD_LOG_FREQUENCY, TokenFeatures, mark_neighbors, shift_left
 from ngram_ls.spelling.confusion_sets import PHONETIC_COST
 from ngram_ls.spelling.lexicon import WordFlag
 from ngram_ls.text.symbol_table import LetterCase
 
 REAL_WORD = ErrorType(
-    "wrong-word", "“{fix}” is much likelier here than “{text}”.", 0.8, error_rate_weight=1.0, priority=10, margin=1
+    "wrong-word",
+    "“{fix}” is much likelier here than “{text}”.",
+    0.8,
+    error_rate_weight=1.0,
+    priority=Priority.REAL_WORD,
+    margin=1,
+    needs_confirmation=True,
 )
-ARTICLE = replace(REAL_WORD, message="The sound that “{next}” starts with calls for “{fix}”, not “{text}”.")
+ARTICLE = replace(
+    REAL_WORD, message="The sound that “{next}” starts with calls for “{fix}”, not “{text}”.", needs_confirmation=False
+)
 _MIN_CLASS_RATIO = -1.5
 _CONFUSION_BIAS_WEIGHT = 2.5
 

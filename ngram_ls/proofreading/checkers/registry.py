@@ -1,8 +1,11 @@
-"""The list of checkers."""
+"""The list of checkers, and the conditions under which each runs."""
 
+import math
 from typing import Any
 
-from ngram_ls.proofreading.checker import Checker
+from ngram_ls.adaptation.base_model import BaseModel
+from ngram_ls.grammar.model import is_grammar_model_bundled
+from ngram_ls.proofreading.checker import Checker, CheckerSet, SlowChecker
 from ngram_ls.proofreading.checkers.capitalization import CapitalizationChecker
 from ngram_ls.proofreading.checkers.consistency import ConsistencyChecker
 from ngram_ls.proofreading.checkers.dialect import DialectChecker
@@ -16,22 +19,55 @@ from ngram_ls.proofreading.checkers.set_phrase import SetPhraseChecker
 from ngram_ls.proofreading.checkers.strict import StrictChecker
 from ngram_ls.proofreading.checkers.terminology import TerminologyChecker
 from ngram_ls.proofreading.checkers.word_boundary import WordBoundaryChecker
+from ngram_ls.proofreading.findings import CheckOptions
+
+_MIN_ARTICLE_LOG_FREQUENCY = math.log(0.01)
+"""Of "the", in a base model of English."""
 
 
-def create_checkers() -> list[Checker[Any]]:
-    """Return new checkers. Each serves one adapted model, and may cache what it derives from it."""
+class CheckerRegistry:
+    """The checkers of one adapted model. Each may cache what it derives from that model."""
+
+    def __init__(self, base: BaseModel) -> None:
+        self.fast_checkers: list[Checker[Any]] = [
+            RepeatedWordChecker(),
+            RealWordChecker(),
+            WordBoundaryChecker(),
+            SetPhraseChecker(),
+            NonWordChecker(),
+            OtherLanguageChecker(),
+            DialectChecker(),
+            CapitalizationChecker(),
+            StrictChecker(),
+            TerminologyChecker(),
+            ConsistencyChecker(),
+        ]
+        self.fallback_checkers: list[Checker[Any]] = [PhraseChecker()]
+        """They run only with `grammar` off, since the slow checkers find the same errors with fewer false alarms."""
+        self.slow_checkers: list[SlowChecker] = []
+        if _is_english(base) and is_grammar_model_bundled():
+            self.slow_checkers.append(GrammarChecker())
+
+    def select_checkers(self, options: CheckOptions) -> CheckerSet:
+        """Return the checkers that run under `options`."""
+        if "grammar" in options.disabled_codes:
+            return CheckerSet(_select_enabled(self.fast_checkers + self.fallback_checkers, options), [])
+        return CheckerSet(_select_enabled(self.fast_checkers, options), self.slow_checkers)
+
+
+def _select_enabled(checkers: list[Checker[Any]], options: CheckOptions) -> list[Checker[Any]]:
+    """Return those of `checkers` that have a code which is on, or whose detections move other codes' thresholds."""
     return [
-        RepeatedWordChecker(),
-        RealWordChecker(),
-        WordBoundaryChecker(),
-        PhraseChecker(),
-        SetPhraseChecker(),
-        GrammarChecker(),
-        NonWordChecker(),
-        OtherLanguageChecker(),
-        DialectChecker(),
-        CapitalizationChecker(),
-        StrictChecker(),
-        TerminologyChecker(),
-        ConsistencyChecker(),
+        checker
+        for checker in checkers
+        if any(
+            error_type.measures_error_rate or error_type.code not in options.disabled_codes
+            for error_type in checker.error_types
+        )
     ]
+
+
+def _is_english(base: BaseModel) -> bool:
+    """Return whether `base`, which the `base-model` setting may select, is a model of English."""
+    vocabulary = base.model.vocabulary
+    return "the" in vocabulary and base.log_frequencies[vocabulary.get_id("the")] > _MIN_ARTICLE_LOG_FREQUENCY

@@ -6,6 +6,7 @@ from ngram_ls.lm.model import Scores
 from ngram_ls.proofreading.checker import Detection, ErrorType, PassageChecker, TokenEdit, split_detections
 from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.language_id import SentenceLanguages
+from ngram_ls.proofreading.ranking import Priority
 from ngram_ls.proofreading.token_features import (
     FUNCTION_WORD_LOG_FREQUENCY,
     TokenFeatures,
@@ -13,7 +14,7 @@ from ngram_ls.proofreading.token_features import (
     shift_left,
 )
 
-REPEATED_WORD = ErrorType("repeated-word", "“{first}” is written twice.", priority=30)
+REPEATED_WORD = ErrorType("repeated-word", "“{first}” is written twice.", priority=Priority.REPEATED_WORD)
 _LOG_ODDS = 6.0
 _MIN_WORKSPACE_PROBABILITY = 0.02
 _MIN_CLAUSE_END_PROBABILITY = 0.06

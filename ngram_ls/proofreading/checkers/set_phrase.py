@@ -8,9 +8,12 @@ from ngram_ls.grammar.set_phrases import SetPhrases
 from ngram_ls.proofreading.checker import Detection, ErrorType, PassageChecker, TokenEdit, split_detections
 from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.language_id import SentenceLanguages
+from ngram_ls.proofreading.ranking import Priority
 from ngram_ls.proofreading.token_features import TokenFeatures
 
-SET_PHRASE = ErrorType("grammar", "This expression is written with “{fix}”, not “{text}”.", priority=9, margin=1)
+SET_PHRASE = ErrorType(
+    "grammar", "This expression is written with “{fix}”, not “{text}”.", priority=Priority.WORD_CHOICE, margin=1
+)
 _REDUNDANT_WORD = replace(SET_PHRASE, message="This expression is written without “{text}”.")
 _LOG_ODDS = 5.0
 

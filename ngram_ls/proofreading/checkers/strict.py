@@ -9,12 +9,14 @@ from ngram_ls.proofreading.checker import CheckedDocument, Detection, ErrorType
 from ngram_ls.proofreading.checkers.document_checker import DocumentChecker, detect_replacement
 from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.language_id import SentenceLanguages
+from ngram_ls.proofreading.ranking import Priority
 from ngram_ls.proofreading.token_features import TokenFeatures
 from ngram_ls.spelling.specialist_words import is_specialist_word
 from ngram_ls.text.tokens import Tokens
 
-# A misspelling has a higher priority, so a word that looks like one keeps its corrections.
-UNLISTED_WORD = ErrorType("spelling", "“{text}” is not in the dictionary or your word lists.", priority=15)
+UNLISTED_WORD = ErrorType(
+    "spelling", "“{text}” is not in the dictionary or your word lists.", priority=Priority.UNLISTED_WORD
+)
 
 
 class StrictChecker(DocumentChecker):

@@ -6,12 +6,17 @@ from ngram_ls.arrays import Bools, Ints
 from ngram_ls.proofreading.checker import ErrorType
 from ngram_ls.proofreading.checkers.noisy_channel import CandidateBatch, NoisyChannelChecker
 from ngram_ls.proofreading.edit_scorer import EditBatch, EditScorer
+from ngram_ls.proofreading.ranking import Priority
 from ngram_ls.proofreading.token_features import TokenFeatures
 from ngram_ls.spelling.lexicon import WordFlag
 from ngram_ls.text.symbol_table import LetterCase
 
 WORD_BOUNDARY = ErrorType(
-    "spelling", "“{text}” looks like “{fix}” with a misplaced space.", -0.5, error_rate_weight=1.0, priority=30
+    "spelling",
+    "“{text}” looks like “{fix}” with a misplaced space.",
+    -0.5,
+    error_rate_weight=1.0,
+    priority=Priority.WORD_BOUNDARY,
 )
 
 

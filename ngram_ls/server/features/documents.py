@@ -59,7 +59,7 @@ def _change_document(session: Session, params: _DidChangeParams) -> None:
     engine = buffer.workspace.engine
     is_neural_enabled = engine.settings.suggest and engine.settings.neural and not buffer.is_too_large
     if is_neural_enabled and session.neural_client.is_available():
-        engine.prefetch_completions(buffer.get_document(), buffer.cursor)
+        engine.completer.prefetch_completions(buffer.get_document(), buffer.cursor)
 
 
 def _end_typing(session: Session, params: DocumentParams) -> None:

@@ -3,7 +3,6 @@
 from typing import assert_never
 
 from ngram_ls.engine import Engine
-from ngram_ls.proofreading.staging import CheckStage, ReviewHistory
 from ngram_ls.server.workers import jobs, reports
 from ngram_ls.server.workers.buffer_copy import BufferCopy
 from ngram_ls.server.workers.job_loop import JobLoop
@@ -22,8 +21,8 @@ class _Checker:
                 self._close_buffer(job.uri)
             case jobs.WarmUp():
                 engine = self._get_engine(job.config)
-                # Not a whole check, which could reveal a problem in the settings with no reply to report it in.
-                engine.analyze_passages(engine.open(_WARM_UP_TEXT), ReviewHistory(), 0, CheckStage.FAST, 0)
+                # Without `ignore-patterns`, which could reveal a problem with no reply to report it in.
+                engine.checks.create_session(engine.open(_WARM_UP_TEXT)).run_step(0)
             case jobs.AddWord():
                 self._get_engine(job.config).add_word(job.word, job.personal)
             case jobs.BlockWord():
@@ -38,19 +37,15 @@ class _Checker:
         copy = self._update_copy(job)
         engine = self._get_engine(job.config)
         match job:
-            case jobs.Analyze():
-                return copy.analyze_passages(engine, job.cursor, job.stage)
-            case jobs.UpdateModel():
-                return copy.update_model(engine)
-            case jobs.Check():
-                return copy.check_document(engine, job)
+            case jobs.CheckStep():
+                return copy.run_check_step(engine, job)
             case jobs.Reparse():
                 return copy.reparse_document(engine)
             case jobs.GetStatus():
                 document = copy.get_document(engine, is_urgent=True)
-                return reports.build_perplexity(copy.get_checking_engine(engine), document, None)
+                return reports.build_perplexity(copy.get_checked_snapshot(engine), document, None)
             case jobs.GetPerplexity():
-                return reports.build_perplexity(engine, copy.get_document(engine), job.span)
+                return reports.build_perplexity(engine.snapshot, copy.get_document(engine), job.span)
             case jobs.GetHeatMap():
                 return reports.build_heat_map(engine, copy.get_document(engine), copy.lines, job.span)
             case jobs.GetHover():

@@ -6,9 +6,7 @@ from zlib import crc32
 
 from msgspec import Raw, Struct
 
-from ngram_ls.neural.ratios import TextPair
 from ngram_ls.proofreading.findings import Finding
-from ngram_ls.proofreading.staging import CheckStage
 from ngram_ls.server.positions import Encoding, Span
 
 
@@ -40,24 +38,12 @@ class BufferJob(Job):
     update: BufferUpdate
 
 
-class Analyze(BufferJob):
-    """Does a slice of the work up to `stage`, nearest to `cursor` first. Returns the stage of the remaining work."""
-
-    cursor: int
-    stage: CheckStage
-
-
-class UpdateModel(BufferJob):
-    """Repeats a slice of the analysis with the latest model. Returns whether that model has taken over."""
-
-
-class Check(BufferJob):
-    """Returns a `CheckResult`, without running a slow checker on much new text."""
+class CheckStep(BufferJob):
+    """Does one short step of a check. Returns a `CheckResult` if there are new results, or else None."""
 
     cursor: int
     is_typing: bool
-    new_ratios: list[tuple[TextPair, float]] | None = None
-    """The neural model's answers to earlier `pending_pairs`, or None if it is not in use."""
+    should_restart: bool
 
 
 class GetStatus(BufferJob):
@@ -114,9 +100,7 @@ class Train(Job):
     rebuild: bool
 
 
-CheckerBufferJob = (
-    Analyze | UpdateModel | Check | GetStatus | Reparse | GetPerplexity | GetHeatMap | GetHover | AcceptFinding
-)
+CheckerBufferJob = CheckStep | GetStatus | Reparse | GetPerplexity | GetHeatMap | GetHover | AcceptFinding
 CheckerJob = CheckerBufferJob | AddWord | BlockWord | GetWordList | WarmUp | Close
 TrainerJob = Scan | Train
 
@@ -129,10 +113,8 @@ class CheckResult(Struct):
     """The findings on the word being typed."""
     is_truncated: bool
     is_complete: bool = True
-    """False if a slow checker has passages left."""
+    """False if a slow checker has sentences left."""
     is_model_current: bool = True
-    pending_pairs: Sequence[TextPair] = ()
-    """What the neural model has yet to compare, nearest to the cursor first."""
     problems: Sequence[str] = ()
     """Errors in the settings that only a check reveals."""
 

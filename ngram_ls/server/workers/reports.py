@@ -13,19 +13,20 @@ from ngram_ls.analysis.explanations import (
     get_heat_levels,
 )
 from ngram_ls.engine import Engine
+from ngram_ls.engine.snapshot import Snapshot
 from ngram_ls.server.positions import PositionIndex, Span
 from ngram_ls.text.document import Document
 
 _MARKUP = re.compile(r"[!-/:-@\[-`{-~]")
 
 
-def build_perplexity(engine: Engine, document: Document, span: Span | None) -> dict[str, Any]:
-    fluency = engine.perplexity(document, *span or ())
+def build_perplexity(snapshot: Snapshot, document: Document, span: Span | None) -> dict[str, Any]:
+    fluency = snapshot.compute_perplexity(document, *span or ())
     return {
         "perplexity": fluency.perplexity,
         "tokens": fluency.tokens,
         "oovRate": fluency.oov_rate,
-        "explanation": engine.explain_fluency(document, fluency),
+        "explanation": snapshot.explain_fluency(document, fluency),
     }
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from ngram_ls.proofreading.checker import Detection, ErrorType
-from ngram_ls.proofreading.thresholds import apply_thresholds
+from ngram_ls.proofreading.ranking import apply_thresholds
 
 MISSING = ErrorType("unlikely-phrase", "missing", threshold=-1.0, baseline_rate=5e-4)
 EXTRA = replace(MISSING, message="extra")

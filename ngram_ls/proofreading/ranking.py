@@ -1,0 +1,159 @@
+"""Decides which detections are reported. No other module changes or compares the odds of several checkers."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from enum import IntEnum
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from ngram_ls.arrays import Bools
+from ngram_ls.grammar.sentence_cache import ModelSpec
+from ngram_ls.proofreading.checker import Detection, ErrorType
+from ngram_ls.proofreading.findings import CheckOptions, Sensitivity
+
+
+class Priority(IntEnum):
+    """The values of `ErrorType.priority`. A correction of a higher type often removes a finding of a lower one."""
+
+    TRIGRAM_HINT = 0
+    GRAMMAR_HINT = 1
+    CONSISTENCY = 5
+    CAPITALIZATION = 8
+    WORD_CHOICE = 9
+    """If the trigram reports it too, it keeps the code `wrong-word`, which users have configured and accepted."""
+    REAL_WORD = 10
+    GRAMMAR = 11
+    UNLISTED_WORD = 15
+    """Below a misspelling, so that a word that looks like one keeps its corrections."""
+    MISSPELLING = 20
+    WORD_BOUNDARY = 30
+    REPEATED_WORD = 30
+    LISTED_CAPITALS = 35
+    TERM = 40
+
+
+CONFIRMATION = ErrorType("grammar", "", threshold=math.inf)
+"""Never reported. With it, a slow checker supports the detections at its token that have `needs_confirmation`."""
+_UNCONFIRMED_PENALTY = 3.0
+"""In nats: a model that reads the whole sentence and sees no error is strong evidence against the trigram."""
+_RETRACTABLE_CODES = frozenset({"grammar", "unlikely-phrase", "wrong-word"})
+"""The codes of the findings that a model with `can_retract` may replace or remove."""
+_SENSITIVITY_SHIFTS = {"low": -1.5, "normal": 0.0, "high": 1.5}
+_BASELINE_ERROR_RATE = 0.012
+"""Per word: the highest usual rate of the types with `measures_error_rate`."""
+_TYPE_RATE_WEIGHT = 1.5
+"""A type's threshold falls by this times the log excess over its `baseline_rate`."""
+_MAX_TYPE_SHIFT = 4.2
+"""In nats: the limit of that fall."""
+_ERROR_DISCOUNT = 1.5
+"""Subtracted from the error count, so that one typo in a short note is not a high error rate."""
+_PSEUDO_WORD_COUNT = 60
+"""Added to the word count, for the same reason."""
+_RATE_LOG_ODDS_OFFSET = 2
+"""In nats. The odds are fitted for text with few errors, so they would underestimate a high rate."""
+_MAX_LOG_ODDS = 30
+"""Keeps `exp` finite."""
+
+
+class PassageDetections(NamedTuple):
+    detections: list[Detection]
+    """Of all checkers."""
+    ignored_indices: set[int]
+    """The tokens that directives and `ignore-patterns` exclude."""
+    is_unread: dict[ModelSpec, Bools]
+    """For each slow model in use, whether it has yet to read each token."""
+
+
+Rescorer = Callable[[int, list[Detection]], list[Detection]]
+"""Returns the detections of the passage with the given index, with revised odds."""
+
+
+def rank_detections(
+    passages: Sequence[PassageDetections], word_count: int, options: CheckOptions, rescore: Rescorer | None = None
+) -> list[list[Detection]]:
+    """Return, in token order, the detections to report in each of `passages`, which have `word_count` words in all."""
+    detections = list(map(_combine_evidence, passages))
+    if rescore:
+        detections = [rescore(index, passage_detections) for index, passage_detections in enumerate(detections)]
+    detections = apply_thresholds(detections, word_count, options.sensitivity)
+    return [
+        _remove_overlaps(passage_detections, passage.ignored_indices)
+        for passage, passage_detections in zip(passages, detections, strict=True)
+    ]
+
+
+def _combine_evidence(passage: PassageDetections) -> list[Detection]:
+    """Return the detections of `passage` that are due, with the odds that follow from all checkers together."""
+    # Ignored text must not raise the estimate of the document's error rate either.
+    detections = [detection for detection in passage.detections if detection.token_index not in passage.ignored_indices]
+    unread_flags = [flags for spec, flags in passage.is_unread.items() if spec.can_retract]
+    if not unread_flags:
+        return detections
+    is_unread = np.logical_or.reduce(unread_flags)
+    confirmed_indices = {detection.token_index for detection in detections if detection.error_type is CONFIRMATION}
+    combined = []
+    for detection in detections:
+        error_type = detection.error_type
+        if error_type.code in _RETRACTABLE_CODES and is_unread[detection.token_index]:
+            continue  # A finding is shown late rather than shown and removed.
+        if error_type.needs_confirmation and detection.token_index not in confirmed_indices:
+            combined.append(detection._replace(log_odds=detection.log_odds - _UNCONFIRMED_PENALTY))
+        elif error_type is not CONFIRMATION:
+            combined.append(detection)
+    return combined
+
+
+def apply_thresholds(
+    passages: Sequence[Sequence[Detection]], word_count: int, sensitivity: Sensitivity
+) -> list[list[Detection]]:
+    """Return the detections of each of `passages`, `word_count` words in all, that exceed their type's threshold."""
+    general_log_odds: list[float] = []
+    log_odds_by_type: dict[ErrorType, list[float]] = defaultdict(list)
+    for detection in chain.from_iterable(passages):
+        if detection.error_type.measures_error_rate:
+            general_log_odds.append(detection.log_odds)
+        if detection.error_type.baseline_rate:
+            log_odds_by_type[detection.error_type].append(detection.log_odds)
+    log_excess = _estimate_log_excess(general_log_odds, word_count, _BASELINE_ERROR_RATE)
+    shift_by_type = {}
+    for error_type, log_odds in log_odds_by_type.items():
+        type_log_excess = _estimate_log_excess(log_odds, word_count, error_type.baseline_rate)
+        shift_by_type[error_type] = min(_TYPE_RATE_WEIGHT * type_log_excess, _MAX_TYPE_SHIFT)
+
+    def exceeds_threshold(detection: Detection) -> bool:
+        error_type = detection.error_type
+        shift = _SENSITIVITY_SHIFTS[sensitivity] + error_type.error_rate_weight * log_excess
+        if error_type.baseline_rate:
+            shift += shift_by_type[error_type]
+        return detection.log_odds + shift > error_type.threshold
+
+    return [list(filter(exceeds_threshold, detections)) for detections in passages]
+
+
+def _estimate_log_excess(log_odds: list[float], word_count: int, baseline_rate: float) -> float:
+    """Return the log ratio, at least 0, of the error rate that detections with `log_odds` imply to `baseline_rate`."""
+    logits = np.clip(log_odds, -_MAX_LOG_ODDS, _MAX_LOG_ODDS) + _RATE_LOG_ODDS_OFFSET
+    error_count = (1 / (1 + np.exp(-logits))).sum()
+    error_rate = (error_count - _ERROR_DISCOUNT) / (word_count + _PSEUDO_WORD_COUNT)
+    return math.log(max(1, error_rate / baseline_rate))
+
+
+def _remove_overlaps(detections: Sequence[Detection], ignored_indices: set[int]) -> list[Detection]:
+    """Return, in token order, the best of `detections` that overlap neither each other nor `ignored_indices`."""
+    selected = []
+    used_indices = set(ignored_indices)
+    for detection in sorted(detections, key=_get_rank):
+        start = detection.token_index
+        end = start + detection.token_count
+        margin = detection.error_type.margin
+        if used_indices.isdisjoint(range(start - margin, end + margin)):
+            used_indices.update(range(start, end))
+            selected.append(detection)
+    return sorted(selected, key=lambda detection: detection.token_index)
+
+
+def _get_rank(detection: Detection) -> tuple[int, float, int]:
+    return -detection.error_type.priority, -detection.log_odds, detection.token_index
