@@ -29,6 +29,7 @@ _ARRAY_NAME_BY_FIELD = {
     "form_counts": "form_counts",
     "mid_sentence_form_counts": "form_uses",
     "form_ids": "stream",
+    "token_spans": "token_spans",
     "positional_index": "concordance",
     "sentence_boundaries": "edges",
     "sentence_hashes": "hashes",
@@ -59,6 +60,8 @@ class Corpus:
     """Occurrences directly after a word, where capitalization is informative."""
     form_ids: CorpusFormIds
     """The tokens of all documents, concatenated."""
+    token_spans: Ints
+    """The packed span of each token in the source of its document."""
     positional_index: Ints
     sentence_boundaries: Ints
     sentence_hashes: Ints
@@ -116,6 +119,7 @@ class Corpus:
             form_counts=np.bincount(counted_form_ids[1:], minlength=len(table.forms))[sorted_forms].astype(np.int32),
             mid_sentence_form_counts=mid_sentence_counts[sorted_forms].astype(np.int32),
             form_ids=corpus_form_of_form.take(form_ids),
+            token_spans=builder.concatenate_spans(),
             positional_index=build_positional_index(form_ids, id_of_form),
             sentence_boundaries=sentences.boundaries,
             sentence_hashes=sentences.hashes,
@@ -153,6 +157,7 @@ class Corpus:
         for name, (start, end) in zip(self.names, spans, strict=True):
             if name in names:
                 builder.forms[name] = table_ids.take(self.form_ids[start : end + 1])
+                builder.spans[name] = self.token_spans[start : end + 1]
 
     def count_document_tokens(self) -> dict[str, int]:
         """Return the number of tokens of each document, with its first boundary, by name."""

@@ -97,10 +97,14 @@ def _list_runs(names: list[str], previous: Corpus, added: Corpus) -> list[_Run]:
     return runs
 
 
-def _get_tokens(corpus: Corpus, run: _Run) -> Ints:
-    """Return the form ids of `run`, without the boundary before it."""
+def _get_token_slice(corpus: Corpus, run: _Run) -> slice:
+    """Return the token indices of `run`, without the boundary before it."""
     start, end = corpus.sentence_boundaries[corpus.document_starts[[run.first, run.end]]].tolist()
-    return corpus.form_ids[start + 1 : end + 1]
+    return slice(start + 1, end + 1)
+
+
+def _get_tokens(corpus: Corpus, run: _Run) -> Ints:
+    return corpus.form_ids[_get_token_slice(corpus, run)]
 
 
 def _merge_vocabularies(previous: Corpus, added: Corpus, runs: list[_Run]) -> tuple[_Merge, _Merge]:
@@ -164,6 +168,7 @@ def _concatenate_runs(previous: Corpus, added: Corpus, runs: list[_Run], forms: 
     empty = np.empty(0, np.int64)
     tokens_by_run = [_get_tokens(added if run.is_added else previous, run) for run in runs]
     form_ids = np.full(1 + sum(map(len, tokens_by_run)), BOUNDARY, np.int32)
+    token_spans = [previous.token_spans[:1]]
     boundaries = [np.array([0])]
     hashes = [added.sentence_hashes[:0]]
     document_starts = [empty]
@@ -177,6 +182,7 @@ def _concatenate_runs(previous: Corpus, added: Corpus, runs: list[_Run], forms: 
             block = tokens[start : start + _BLOCK_SIZE]
             offset = boundaries[-1][-1] + 1 + start
             form_ids[offset : offset + len(block)] = id_map.take(block)
+        token_spans.append(source.token_spans[_get_token_slice(source, run)])
         # Each part keeps its first boundary, so that none is empty. The duplicates are dropped below.
         boundaries.append(
             source.sentence_boundaries[first : end + 1] + (boundaries[-1][-1] - source.sentence_boundaries[first])
@@ -192,6 +198,7 @@ def _concatenate_runs(previous: Corpus, added: Corpus, runs: list[_Run], forms: 
     corpus = replace(
         previous,
         form_ids=form_ids,
+        token_spans=np.concatenate(token_spans),
         sentence_boundaries=sentences.boundaries,
         sentence_hashes=sentences.hashes,
         is_counted=is_counted,
