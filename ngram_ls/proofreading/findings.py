@@ -15,6 +15,7 @@ Code = Literal[
     "unlikely-phrase",
     "terminology",
     "consistency",
+    "punctuation",
 ]
 English = Literal["any", "us", "gb", "ca", "au"]
 Sensitivity = Literal["low", "normal", "high"]
