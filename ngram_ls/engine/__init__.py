@@ -174,7 +174,7 @@ class Engine:
 
     @property
     def notices(self) -> list[str]:
-        """For each language that a check has met without a dictionary, a line that says how to get one."""
+        """For each dictionary or library that a check has lacked, a line that says how to get it."""
         return self.checks.list_notices()
 
     def check(self, document: Document) -> list[Finding]:

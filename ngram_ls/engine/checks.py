@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from ngram_ls.engine.host import ModelHost
 from ngram_ls.engine.snapshot import Snapshot
-from ngram_ls.languages.profiles import describe_missing_dictionary
 from ngram_ls.neural.client import NeuralClient
 from ngram_ls.neural.ratios import create_blocking_lookup
 from ngram_ls.proofreading.findings import CheckOptions, Finding, Report
@@ -30,10 +29,10 @@ class Checks:
         self._host = host
         self._neural_client = neural_client
         self._verifier: Verifier | None = None
-        self._unchecked_languages: dict[str, None] = {}
+        self._notices: dict[str, None] = {}
 
     def list_notices(self) -> list[str]:
-        return list(map(describe_missing_dictionary, self._unchecked_languages))
+        return list(self._notices)
 
     def enable_neural_model(self) -> None:
         """Make `check_document` and `check_inputs` use the neural model. Raise NgramError if it is not usable."""
@@ -94,6 +93,6 @@ class Checks:
         return replace(self._configuration.check_options, uses_neural_model=uses_neural_model)
 
     def _apply_report(self, name: str | None, report: Report) -> list[Finding]:
-        """Record the unchecked languages of `report`, and return its findings that are not accepted."""
-        self._unchecked_languages.update(dict.fromkeys(report.unchecked_languages))
+        """Record the notices of `report`, and return its findings that are not accepted."""
+        self._notices.update(dict.fromkeys(report.notices))
         return self.suppressions.filter_findings(name, report.findings)

@@ -67,5 +67,5 @@ class Finding:
 
 class Report(NamedTuple):
     findings: list[Finding]
-    unchecked_languages: list[str]
-    """The codes of the document's languages for which no dictionary was found."""
+    notices: list[str]
+    """What was not checked for lack of a dictionary or a library, and the remedy. One line each."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from ngram_ls.adaptation.passage_cache import Passage, PassageCache
 from ngram_ls.arrays import Bools, split_by_size
+from ngram_ls.errors import MissingLibraryError
 from ngram_ls.grammar.sentence_cache import ModelSpec, SentenceCache, SentenceOutputs, SentenceWindow
 from ngram_ls.proofreading.checker import Checker, CheckerSet, Detection, SlowChecker, split_detections
 from ngram_ls.proofreading.edit_scorer import EditScorer
@@ -93,6 +94,7 @@ class PassageAnalyzer:
 
     def __init__(self, passage_cache: PassageCache, sentence_cache: SentenceCache) -> None:
         self.catalog = DictionaryCatalog()
+        self.load_errors: dict[ModelSpec, MissingLibraryError] = {}
         self._passage_cache = passage_cache
         self._sentence_cache = sentence_cache
         self._analyses: WeakKeyDictionary[Passage, PassageAnalysis] = WeakKeyDictionary()
@@ -146,8 +148,11 @@ class PassageAnalyzer:
         if spec not in analysis.progress:
             assert analysis.is_base_language is not None
             windows = []
-            if analysis.is_base_language.any():
-                windows = spec.load_model().list_windows(passage.document.tokens, analysis.is_base_language)
+            if analysis.is_base_language.any() and spec not in self.load_errors:
+                try:
+                    windows = spec.load_model().list_windows(passage.document.tokens, analysis.is_base_language)
+                except MissingLibraryError as error:
+                    self.load_errors[spec] = error
             analysis.progress[spec] = ModelProgress(windows, self._sentence_cache.get_outputs(spec.name, windows))
         return analysis.progress[spec]
 

@@ -7,6 +7,7 @@ from itertools import chain
 
 from ngram_ls.adaptation.passage_cache import PassageCache
 from ngram_ls.grammar.sentence_cache import SentenceCache, SentenceOutputs
+from ngram_ls.languages.profiles import describe_missing_dictionary
 from ngram_ls.proofreading.checker import CheckedDocument, CheckerSet, Detection
 from ngram_ls.proofreading.checkers.registry import CheckerRegistry
 from ngram_ls.proofreading.directives import find_ignored_tokens
@@ -62,7 +63,9 @@ class Proofreader:
         statistics = CheckedDocument(self.model, document, options)
         detections = _collect_detections(passages, checkers, statistics)
         ignored_indices = find_ignored_tokens(document, ignored_spans, [passage.start for passage in passages])
-        unread_flags = [{spec: passage.mark_unread_tokens(spec) for spec in checkers.models} for passage in passages]
+        load_errors = self.analyzer.load_errors
+        loaded_models = [spec for spec in checkers.models if spec not in load_errors]
+        unread_flags = [{spec: passage.mark_unread_tokens(spec) for spec in loaded_models} for passage in passages]
         word_count = sum(passage.analysis.base_language_word_count for passage in passages)
         selected_detections = rank_detections(
             list(map(PassageDetections, detections, ignored_indices, unread_flags)),
@@ -75,7 +78,11 @@ class Proofreader:
             findings += passage.analysis.finding_builder.build_findings(passage.document, statistics, selected)
         findings = [finding for finding in findings if finding.code not in options.disabled_codes]
         findings = remove_exempt_findings(findings, document, self.model.base.dictionary)
-        return Report(findings, self._find_unchecked_languages(passages, word_count))
+        notices = list(map(describe_missing_dictionary, self._find_unchecked_languages(passages, word_count)))
+        notices += [
+            f"grammar is not checked, as {load_errors[spec]}" for spec in checkers.models if spec in load_errors
+        ]
+        return Report(findings, notices)
 
     def _find_unchecked_languages(self, passages: list[DocumentPassage], base_word_count: int) -> list[str]:
         """Return the languages without a dictionary that make up much of the document with `passages`."""

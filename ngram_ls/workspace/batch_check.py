@@ -89,7 +89,7 @@ class BatchChecker:
         for index, (report, sentence_outputs) in zip(costs, chain.from_iterable(batch_results), strict=True):
             text, _, name = inputs[index]
             reports[index] = report
-            complete_findings = None if report.unchecked_languages else report.findings
+            complete_findings = None if report.notices else report.findings
             new_results.append(DocumentResult(name, text, complete_findings, sentence_outputs))
         if not configuration.ignore_patterns.problems:
             cache.store_results(new_results)

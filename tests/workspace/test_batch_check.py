@@ -3,14 +3,17 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import pairwise
 
 import pytest
 
 from ngram_ls import Engine
 from ngram_ls.engine.snapshot import Snapshot
+from ngram_ls.errors import MissingLibraryError
 from ngram_ls.grammar.sentence_cache import ModelSpec, SentenceWindow
 from ngram_ls.proofreading.checkers import registry
+from ngram_ls.proofreading.checkers.grammar import GrammarChecker
 from ngram_ls.text.symbol_table import BOUNDARY
 from ngram_ls.workspace import scan
 from ngram_ls.workspace.cache import Cache
@@ -47,6 +50,22 @@ def test_second_run_checks_nothing(root, write, monkeypatch):
 def test_cached_results_follow_every_change(root, write, change):
     before = check_files(write(root, {"c.md": f"{TYPO}We waited for Vexmor."}))
     assert check_files(write(root, change))[2] != before[2]
+
+
+def test_missing_library_gives_a_notice_and_its_findings_are_not_cached(root, write, monkeypatch):
+    def raise_missing_library():
+        raise MissingLibraryError("the package onnxruntime is not installed")
+
+    def check_file():
+        engine = Engine.around(root)
+        [findings] = engine.check_texts([((root / "c.md").read_text(), root / "c.md")])
+        return [finding.code for finding in findings], engine.notices
+
+    write(root, {"c.md": f"{TYPO}The password can be change at any time."})
+    with monkeypatch.context() as patch:
+        patch.setattr(GrammarChecker, "model", replace(GrammarChecker.model, load_model=raise_missing_library))
+        assert check_file() == (["spelling"], ["grammar is not checked, as the package onnxruntime is not installed"])
+    assert check_file() == (["spelling", "grammar"], [])
 
 
 def test_corrupt_results_are_ignored(root, write):
