@@ -26,6 +26,9 @@ class Priority(IntEnum):
     """If the trigram reports it too, it keeps the code `wrong-word`, which users have configured and accepted."""
     REAL_WORD = 10
     GRAMMAR = 11
+    PUNCTUATION = 12
+    USAGE_RULE = 13
+    """A rule beats a model where both apply."""
     UNLISTED_WORD = 15
     """Below a misspelling, so that a word that looks like one keeps its corrections."""
     MISSPELLING = 20
