@@ -1,0 +1,1 @@
+"""Builds the platform-specific VS Code extensions, which contain Python, the libraries and the models."""
