@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ngram_ls.text.formats import markdown
@@ -71,6 +72,17 @@ def mask_markup(text: str) -> str:
         pieces += RAW_BREAK * (start - position), mask_embedded(parts, markdown.mask_markup)
         position = end
     return "".join(pieces).ljust(len(text), RAW_BREAK)
+
+
+def find_cell_lines(text: str, offsets: Iterable[int]) -> list[tuple[int, int]]:
+    """Return the index of the cell at each of `offsets`, which are in prose, and that of the line in the cell."""
+    cells = [cell for cell in _find_objects(text) if cell.cell_type]
+    starts = [(cell.source_spans[0][0], index) for index, cell in enumerate(cells) if cell.source_spans]
+    positions = []
+    for offset in offsets:
+        start, index = starts[bisect_right(starts, (offset, len(cells))) - 1]
+        positions.append((index, _ESCAPE.findall(text, start, offset).count("\\n")))
+    return positions
 
 
 def escape_text(text: str, source: TextBuffer, offset: int) -> str:
