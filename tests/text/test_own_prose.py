@@ -37,6 +37,8 @@ OWN_PROSE = {
         "---\ntitle: Plans\n---\n\nSo @.",
         ":::note\n\nSo @.\n\n:::\n",
         "<details>\n\nSo @.\n\n</details>\n",
+        "The {ref}`a` page and `b`'s text\\_ say so, and @.",
+        "It reads:\n\n```\none two\n```\n\nSo @.",
         "Use Vec<T> here. {{< figure >}}\n\nSo @.",
     ],
     "a.mdx": ["import A from 'a'\n\n<A />\n\nSo @."],

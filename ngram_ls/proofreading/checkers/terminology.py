@@ -14,15 +14,18 @@ from ngram_ls.proofreading.checkers.variant_counts import CorpusVariants, Varian
 from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.fixes import get_visible_text
 from ngram_ls.proofreading.language_id import SentenceLanguages
+from ngram_ls.proofreading.ranking import Priority
 from ngram_ls.proofreading.terms import TermTable, normalize_term
 from ngram_ls.proofreading.token_features import TokenFeatures
 from ngram_ls.text.chunks import normalize_word
 from ngram_ls.text.formats import PLAIN
 from ngram_ls.text.tokens import tokenize_mask
 
-REPLACED_TERM = ErrorType("terminology", "Use “{fix}” instead of “{text}”.", priority=40)
-BANNED_TERM = ErrorType("terminology", "“{text}” is a banned term.", priority=40)
-WRONG_CAPITALS = ErrorType("terminology", "“{text}” is written “{fix}” in the word list.", priority=35)
+REPLACED_TERM = ErrorType("terminology", "Use “{fix}” instead of “{text}”.", priority=Priority.TERM)
+BANNED_TERM = ErrorType("terminology", "“{text}” is a banned term.", priority=Priority.TERM)
+WRONG_CAPITALS = ErrorType(
+    "terminology", "“{text}” is written “{fix}” in the word list.", priority=Priority.LISTED_CAPITALS
+)
 _POSSESSIVE = "'s"
 
 

@@ -27,7 +27,8 @@ _IDENTIFIER_NOUNS = (
     "|library|method|module|option|package|parameter|property|repo|repository|script|table|tag|variable"
 )
 _NAMING_WORD_BEFORE = re.compile(
-    rf"\b(?:called|named|titled|word|term|string|form|install|import|typed?|typing|wrote|write|writes|{_IDENTIFIER_NOUNS}):? +\Z",
+    rf"\b(?:called|named|titled|word|term|string|form"
+    rf"|install|import|typed?|typing|wrote|write|writes|{_IDENTIFIER_NOUNS}):? +\Z",
     re.IGNORECASE,
 )
 _NAMING_WORD_AFTER = re.compile(rf" +(?:{_IDENTIFIER_NOUNS})\b")

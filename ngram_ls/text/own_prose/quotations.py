@@ -6,35 +6,41 @@ Where the extent of a quotation is in doubt, the longer reading is taken.
 import re
 from collections.abc import Iterator
 
-from ngram_ls.text.mask_codes import BREAK, CONTINUATION, HIDDEN_MARKUP
+from ngram_ls.text.mask_codes import BREAK, CONTINUATION, HIDDEN_MARKUP, PLACEHOLDER
 from ngram_ls.text.own_prose.spans import Span
 
 _DOUBLE_QUOTES = re.compile('["“”„‟«»‹›「」『』《》＂]')
-_SINGLE_QUOTES = re.compile(r"[‘‚‛]|(?<![^\W_])['’´]|['’´](?![^\W_]|\x02)")
+_WORD_CHARACTER = rf"(?:[^\W_]|{PLACEHOLDER})"
+_SINGLE_QUOTES = re.compile(rf"[‘‚‛]|(?<!{_WORD_CHARACTER})['’´]|['’´](?!{CONTINUATION}*+{_WORD_CHARACTER})")
 """An apostrophe between two letters is not one."""
 _BACKTICKS = re.compile("`+")
-_INLINE_MARKUP = re.compile(f"{HIDDEN_MARKUP}+")
-"""Emphasis and links mostly hold titles, terms and quotations, and a link's text may be its label."""
+_INLINE_MARKUP = re.compile(
+    rf"{HIDDEN_MARKUP}(?<![^\s(\[—–]{HIDDEN_MARKUP}){HIDDEN_MARKUP}*+(?!{PLACEHOLDER}++[.,;:)]*+\s)"
+    rf"(?:[^{HIDDEN_MARKUP}{BREAK}]++|(?<= ){HIDDEN_MARKUP}++[^{HIDDEN_MARKUP}{BREAK}]*+{HIDDEN_MARKUP}*+)*+"
+)
+"""From markup that opens before a word to markup that closes after one, with one level of nesting. Emphasis and links
+mostly hold titles, terms and quotations, and a link's text may be its label."""
 _ALWAYS_OPENING = "„‟‚‛「『《"
 _OPENING_BETWEEN_SPACES = "“‘«‹"
 _CLOSING_BETWEEN_SPACES = "”»›"
 _NEIGHBOR_WINDOW = 200
 _REPORTING_WORDS = (
     "said|says?|wrote|writes?|written|reads?|repl(?:y|ied|ies)|answer(?:ed|s)?|stat(?:ed|es)|ask(?:ed|s)|told \\w++"
-    "|put it|quot\\w++|words|verbatim|excerpt|message|error|warning|prints?|output|shows?|displays?|type|enter|subject"
+    "|put it|quot\\w++|words|verbatim|excerpt|message|error|warning|prints?|output|shows?|displays?|subject"
     "|titled?"
 )
 # Without quotation marks: a line of dialogue, and the text that a reporting word and a colon introduce.
 _UNMARKED_QUOTATION = re.compile(
-    rf"(?<![^{BREAK}]) *+[—―][^{BREAK}]*+|\b(?i:{_REPORTING_WORDS})\b[^{BREAK}.:]{{0,30}}+:\s++[^{BREAK}]*+"
+    rf"(?<![^{BREAK}]) *+[—―][^{BREAK}]*+|\b(?i:{_REPORTING_WORDS})\b[^{BREAK}.:]{{0,30}}+:\s{{1,8}}+[^{BREAK}]*+"
 )
 
 
 def find_quotations(mask: str) -> Iterator[Span]:
     """Yield the spans of `mask` that are, or may be, quoted."""
     yield from _pair_marks(mask, _DOUBLE_QUOTES, is_unambiguous=True)
-    for marks in (_SINGLE_QUOTES, _BACKTICKS, _INLINE_MARKUP):
+    for marks in (_SINGLE_QUOTES, _BACKTICKS):
         yield from _pair_marks(mask, marks, is_unambiguous=False)
+    yield from (match.span() for match in _INLINE_MARKUP.finditer(mask))
     yield from (match.span() for match in _UNMARKED_QUOTATION.finditer(mask))
 
 
@@ -50,7 +56,7 @@ def _pair_marks(mask: str, marks: re.Pattern[str], is_unambiguous: bool) -> Iter
     for mark in marks.finditer(mask):
         is_opening = _is_opening(mask, mark, depth)
         if mark.start() > paragraph_end:
-            if start is not None and depth and is_opening is not False:
+            if start is not None and depth and is_opening:
                 yield start, paragraph_end
                 depth = 0
             if not depth:
@@ -60,7 +66,7 @@ def _pair_marks(mask: str, marks: re.Pattern[str], is_unambiguous: bool) -> Iter
         if is_opening:
             start = start if depth else mark.start()
             depth += 1
-        elif is_opening is False and start is not None and (depth or marks is not _INLINE_MARKUP):
+        elif start is not None:
             # At depth 0, the previous closing mark was an apostrophe, as in ‘the boys’ letter’.
             depth = max(0, depth - 1)
             yield start, mark.end()
@@ -68,16 +74,14 @@ def _pair_marks(mask: str, marks: re.Pattern[str], is_unambiguous: bool) -> Iter
         yield start, paragraph_end
 
 
-def _is_opening(mask: str, mark: re.Match[str], depth: int) -> bool | None:
-    """Return whether `mark` opens or closes a quotation, by its neighbors, or None if it does neither."""
+def _is_opening(mask: str, mark: re.Match[str], depth: int) -> bool:
+    """Return whether `mark` opens a quotation and does not close one, by its neighbors and the nesting `depth`."""
     invisible_codes = HIDDEN_MARKUP + CONTINUATION
     before = mask[max(0, mark.start() - _NEIGHBOR_WINDOW) : mark.start()].rstrip(invisible_codes)[-1:].strip()
     after = mask[mark.end() : mark.end() + _NEIGHBOR_WINDOW].lstrip(invisible_codes)[:1].strip()
     character = mark[0][0]
     if character in _ALWAYS_OPENING:
         return True
-    if character == HIDDEN_MARKUP and (before.isalnum() == after.isalnum() and bool(before) == bool(after)):
-        return None if before.isalnum() or not before else not depth
     if not before and not after:
         return character in _OPENING_BETWEEN_SPACES or (not depth and character not in _CLOSING_BETWEEN_SPACES)
     if character == "’" and before:
