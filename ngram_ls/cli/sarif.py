@@ -16,6 +16,7 @@ _MESSAGE_ESCAPES = str.maketrans({"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 _RULE_DESCRIPTIONS = {
     "spelling": "A word is misspelled, or two words are wrongly joined or split.",
     "wrong-word": "A correctly spelled word stands where a similar one is meant, such as 'form' for 'from'.",
+    "punctuation": "A punctuation mark is missing, extra, unpaired or wrongly spaced.",
     "repeated-word": "A word is repeated by accident, as in 'the the'.",
     "grammar": "A word is missing, superfluous or in the wrong form for its sentence.",
     "capitalization": "A word has the wrong letter case, such as 'london' or a sentence that starts in lower case.",
