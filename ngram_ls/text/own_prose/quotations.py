@@ -15,7 +15,7 @@ _SINGLE_QUOTES = re.compile(rf"[‘‚‛]|(?<!{_WORD_CHARACTER})['’´]|['’�
 """An apostrophe between two letters is not one."""
 _BACKTICKS = re.compile("`+")
 _INLINE_MARKUP = re.compile(
-    rf"{HIDDEN_MARKUP}(?<![^\s(\[—–]{HIDDEN_MARKUP}){HIDDEN_MARKUP}*+(?!{PLACEHOLDER}++[.,;:)]*+\s)"
+    rf"{HIDDEN_MARKUP}(?<![^\s(\[—–]{HIDDEN_MARKUP}){HIDDEN_MARKUP}*+(?!\s|{PLACEHOLDER}++[.,;:)]*+\s)"
     rf"(?:[^{HIDDEN_MARKUP}{BREAK}]++|(?<= ){HIDDEN_MARKUP}++[^{HIDDEN_MARKUP}{BREAK}]*+{HIDDEN_MARKUP}*+)*+"
 )
 """From markup that opens before a word to markup that closes after one, with one level of nesting. Emphasis and links
