@@ -7,6 +7,7 @@ from rapidfuzz.distance import Postfix, Prefix
 from ngram_ls.adaptation.surface_forms import DocumentStatistics
 from ngram_ls.proofreading.checker import TokenEdit
 from ngram_ls.proofreading.findings import Fix
+from ngram_ls.proofreading.mark_fixes import build_mark_fix
 from ngram_ls.text.document import Document
 from ngram_ls.text.mask_codes import CONTINUATION, HIDDEN_MARKUP, PLACEHOLDER
 from ngram_ls.text.symbol_table import LetterCase
@@ -20,14 +21,18 @@ def build_fix(
     document: Document, statistics: DocumentStatistics, edit: TokenEdit, keeps_possessive: bool
 ) -> tuple[str, Fix]:
     """Return the visible text that `edit` writes, and the fix that applies it to `document`."""
+    if mark_fix := build_mark_fix(document, statistics, edit):
+        return mark_fix
     tokens = document.tokens
     source = document.source
-    (index, removed_count, words, is_verbatim) = edit
+    index = edit.token_index
+    removed_count = edit.removed_count
+    words = edit.words
     start = int(tokens.starts[index])
     end = int(tokens.ends[index + removed_count - 1])
     if not words:
         return "", Fix(*_find_deletion_span(document, index), "", f"Remove “{tokens.get_form(index)}”")
-    text = " ".join(words if is_verbatim else map(statistics.get_preferred_form, words))
+    text = " ".join(words if edit.is_verbatim else map(statistics.get_preferred_form, words))
     if not removed_count:
         # Insert directly after the previous token and any markup that closes there.
         offset = start - len(document.mask[end:start].lstrip(HIDDEN_MARKUP))
@@ -41,7 +46,7 @@ def build_fix(
     word = tokens.get_word(index)
     if keeps_possessive and (ending_length := len(word) - len(statistics.model.base.language.strip_possessive(word))):
         text += tokens.get_form(index)[-ending_length:]
-    if not is_verbatim:
+    if not edit.is_verbatim:
         text = _match_letter_case(tokens, index, text)
     return text, Fix(*_replace_around_markup(document, start, end, text), f"Change to “{text}”")
 

@@ -25,7 +25,7 @@ class FindingBuilder:
         tokens = document.tokens
         for detection in detections:
             error_type, _, edits, index, count = detection
-            span = slice(max(0, tokens.ends.item(index - 1) - 1), tokens.ends.item(index + count - 1) + 1)
+            span = slice(max(0, tokens.ends.item(index - 1) - 1), tokens.ends.item(index + count) + 1)
             forms = tuple(statistics.get_preferred_form(word) for edit in edits for word in edit.words)
             key = error_type, index, edits, forms, document.source[span], document.mask[span]
             self._findings[key] = (
