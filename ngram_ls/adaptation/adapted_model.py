@@ -7,9 +7,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ngram_ls.adaptation.base_model import BaseModel, load_weights
+from ngram_ls.adaptation.base_model import BaseModel
 from ngram_ls.adaptation.corpus import Corpus
 from ngram_ls.adaptation.corpus_builder import CorpusBuilder
+from ngram_ls.adaptation.weights import load_weights
 from ngram_ls.arrays import Floats, GrowableArray, Ints, MergedIds, WorkspaceIds, raise_mmap_threshold
 from ngram_ls.lm.kneser_ney import OverlayArray
 from ngram_ls.lm.mixture import InterpolatedModel, InterpolationParameters, MergedVocabulary

@@ -1,14 +1,13 @@
-"""The pretrained language model with its dictionary and language rules, and the loaders of bundled data."""
+"""The pretrained language model with its dictionary and language rules."""
 
-import json
 from dataclasses import dataclass, field
 from functools import cache, cached_property
-from typing import Any
 from weakref import WeakKeyDictionary
 from zlib import crc32
 
 import numpy as np
 
+from ngram_ls.adaptation.weights import load_weights as load_weights
 from ngram_ls.arrays import BaseIds, Floats, GrowableArray
 from ngram_ls.bundled import get_bundled_path
 from ngram_ls.languages.english.rules import ENGLISH
@@ -75,9 +74,3 @@ class BaseModel:
 def load_default_model() -> BaseModel:
     directory = get_bundled_path("models")
     return BaseModel(BackoffModel.load(directory / "english.model"), Lexicon.load(directory / "english.lexicon"))
-
-
-@cache
-def load_weights(name: str) -> Any:
-    """Return the fitted weights in the JSON file `name` of the bundled models directory."""
-    return json.loads((get_bundled_path("models") / f"{name}.json").read_bytes())

@@ -1,16 +1,17 @@
 """The workspace corpus: its tokens, indexes and n-gram model, as one immutable snapshot."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from ngram_ls.adaptation.base_model import BaseModel
 from ngram_ls.adaptation.corpus_builder import CorpusBuilder
+from ngram_ls.adaptation.corpus_metadata import CorpusMetadata
 from ngram_ls.adaptation.positional_index import build_positional_index
 from ngram_ls.arrays import BaseIds, Bools, CorpusFormIds, Ints, WorkspaceIds, concatenate_ranges
 from ngram_ls.lm import arrayfile
@@ -51,7 +52,7 @@ class Corpus:
     model: KneserNey
     forms: StringArray
     """The surface forms, sorted by word id."""
-    metadata: dict[str, Any]
+    metadata: CorpusMetadata
     """The document `names`, the fingerprint of the `base` model, and the caller's entries."""
     word_of_form: WorkspaceIds
     case_of_form: Ints
@@ -82,7 +83,7 @@ class Corpus:
 
     @classmethod
     def from_builder(
-        cls, builder: CorpusBuilder, base: BaseModel, metadata: Mapping[str, Any] | None = None, order: int = 3
+        cls, builder: CorpusBuilder, base: BaseModel, metadata: CorpusMetadata | None = None, order: int = 3
     ) -> "Corpus":
         table = builder.table
         names = sorted(builder.forms)
@@ -113,7 +114,7 @@ class Corpus:
         return cls(
             model=KneserNey.from_counts(counts),
             forms=StringArray.from_strings([table.forms[form] for form in sorted_forms.tolist()]),
-            metadata={**(metadata or {}), "names": names, "base": base.fingerprint},
+            metadata={**(metadata or CorpusMetadata()), "names": names, "base": base.fingerprint},
             word_of_form=id_of_form[sorted_forms],
             case_of_form=table.case_of_form.values[sorted_forms],
             form_counts=np.bincount(counted_form_ids[1:], minlength=len(table.forms))[sorted_forms].astype(np.int32),
@@ -140,7 +141,12 @@ class Corpus:
             model = KneserNey.from_arrays(arrayfile.select_prefix("model", arrays))
             forms = StringArray.from_arrays(arrayfile.select_prefix("forms", arrays))
             stored = arrayfile.select_prefix("corpus", arrays)
-            return cls(model, forms, metadata, **{field: stored[name] for field, name in _ARRAY_NAME_BY_FIELD.items()})
+            return cls(
+                model,
+                forms,
+                cast(CorpusMetadata, metadata),
+                **{field: stored[name] for field, name in _ARRAY_NAME_BY_FIELD.items()},
+            )
 
         return arrayfile.read_arrays(path, _KIND, build_corpus)
 
@@ -166,8 +172,7 @@ class Corpus:
 
     @property
     def names(self) -> list[str]:
-        names: list[str] = self.metadata["names"]
-        return names
+        return self.metadata["names"]
 
     @cached_property
     def curly_apostrophe_margin(self) -> int:

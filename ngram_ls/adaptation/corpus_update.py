@@ -1,7 +1,7 @@
 """Replaces a few documents of a corpus. The result equals that of `Corpus.from_builder` on all of them."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ import numpy as np
 from ngram_ls.adaptation.base_model import BaseModel
 from ngram_ls.adaptation.corpus import Corpus, count_passage_frequencies, find_duplicate_sentences
 from ngram_ls.adaptation.corpus_builder import CorpusBuilder
+from ngram_ls.adaptation.corpus_metadata import CorpusMetadata
 from ngram_ls.adaptation.positional_index import build_positional_index
 from ngram_ls.arrays import Bools, Ints, concatenate_ranges, count_values
 from ngram_ls.lm.kneser_ney_update import update_model
@@ -42,7 +43,7 @@ class _Merge(NamedTuple):
 
 
 def update_corpus(
-    previous: Corpus, kept_names: Collection[str], builder: CorpusBuilder, base: BaseModel, metadata: Mapping[str, Any]
+    previous: Corpus, kept_names: Collection[str], builder: CorpusBuilder, base: BaseModel, metadata: CorpusMetadata
 ) -> Corpus:
     """Return the corpus of the documents `kept_names` of `previous`, and those of `builder`, which have other names."""
     token_counts = previous.count_document_tokens()

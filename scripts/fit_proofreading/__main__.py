@@ -12,8 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ngram_ls.adaptation.base_model import load_default_model, load_weights
+from ngram_ls.adaptation.base_model import load_default_model
 from ngram_ls.adaptation.surface_forms import DocumentStatistics
+from ngram_ls.adaptation.weights import load_weights
 from ngram_ls.bundled import get_bundled_path
 from ngram_ls.proofreading.checkers.corrections import CorrectionBatch, generate_corrections, list_workspace_terms
 from ngram_ls.proofreading.checkers.noisy_channel import NoisyChannelChecker

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from ngram_ls.adaptation.base_model import load_weights
+from ngram_ls.adaptation.weights import load_weights
 from ngram_ls.spelling.error_model import load_operation_costs
 from scripts import fit_grammar
 from scripts.fit_proofreading import mlp

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from ngram_ls.adaptation.base_model import load_weights
+from ngram_ls.adaptation.weights import load_weights
 from ngram_ls.bundled import get_bundled_path
 from ngram_ls.proofreading.checker import Detection, ErrorType, PassageChecker, TokenEdit
 from ngram_ls.proofreading.findings import CheckOptions
@@ -149,5 +149,5 @@ def test_a_missing_or_unknown_weight_raises(check_text, monkeypatch, name):
     if weights.pop(name, None) is None:
         weights[name] = 1.0
     monkeypatch.setitem(load_weights("proofreading"), "non_word", weights)
-    with pytest.raises(KeyError, match=name):
+    with pytest.raises(ValueError, match=name):
         check_text(FIRST)
