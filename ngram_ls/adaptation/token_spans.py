@@ -13,7 +13,8 @@ _MAX_LENGTH = (1 << _LENGTH_BITS) - 1
 
 def pack_spans(tokens: Tokens) -> Ints:
     lengths = np.minimum(tokens.ends - tokens.starts, _MAX_LENGTH)
-    return tokens.starts.astype(np.uint32) << _LENGTH_BITS | lengths.astype(np.uint32)
+    packed_spans: Ints = tokens.starts.astype(np.uint32) << _LENGTH_BITS | lengths.astype(np.uint32)
+    return packed_spans
 
 
 def unpack_spans(packed_spans: Ints) -> tuple[Ints, Ints]:

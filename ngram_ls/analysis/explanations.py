@@ -9,6 +9,7 @@ import numpy as np
 
 from ngram_ls.adaptation.passage_cache import Passage, PassageCache
 from ngram_ls.adaptation.surface_forms import DocumentStatistics
+from ngram_ls.adaptation.word_positions import find_word_positions
 from ngram_ls.analysis.perplexity import Fluency, Surprisal
 from ngram_ls.arrays import Ints, MergedIds
 from ngram_ls.lm.trie import MAX_ORDER
@@ -26,6 +27,14 @@ _MAX_NGRAM_LENGTH = 3
 _MIN_REFERENCES_FOR_MEDIAN = 3
 _MIN_REFERENCES_FOR_QUANTILE = 10
 _MIN_WORD_COUNT = 30
+_MAX_USUAL_OOV_RATE = 0.2
+"""Technical English has under 0.05 in an empty workspace, and French or German over 0.35."""
+_MIN_UNKNOWN_WORD_COUNT = 5
+"""Fewer can be the names in one sentence."""
+UNKNOWN_TEXT_EXPLANATION = (
+    "The text seems to be in another language. The built-in model knows only English, so it is surprised by every word "
+    "until it has learned more of your writing in that language."
+)
 
 
 @dataclass(frozen=True)
@@ -98,7 +107,7 @@ def _find_alternatives(passage: Passage, position: int, probability: float, toke
 def _count_suffixes(passage: Passage, ngram: MergedIds) -> list[int]:
     """Return the corpus count of each suffix of `ngram`, shortest first, up to the first that is 0.
 
-    The model stores only Kneser-Ney continuation counts for quantile orders, so this scans the tokens.
+    The model stores only Kneser-Ney continuation counts for lower orders, so this reads the positional index.
     """
     corpus = passage.model.corpus
     if not corpus.names:
@@ -106,8 +115,7 @@ def _count_suffixes(passage: Passage, ngram: MergedIds) -> list[int]:
     is_counted = corpus.is_counted.copy()
     is_counted[passage.held_out_sentences] = False
     workspace_ids = passage.model.vocabulary.to_workspace_ids(ngram).tolist()
-    form_ids = corpus.get_form_range(workspace_ids[-1])
-    positions = np.flatnonzero((corpus.form_ids >= form_ids.start) & (corpus.form_ids < form_ids.stop))
+    positions = find_word_positions(corpus, workspace_ids[-1])
     positions = positions[is_counted[corpus.sentence_boundaries.searchsorted(positions) - 1]]
     counts = [len(positions)]
     for workspace_id in reversed(workspace_ids[:-1]):
@@ -116,6 +124,16 @@ def _count_suffixes(passage: Passage, ngram: MergedIds) -> list[int]:
         positions = positions[corpus.word_of_form.take(corpus.form_ids[positions - 1]) == workspace_id] - 1
         counts.append(len(positions))
     return counts
+
+
+def describe_ngram_counts(ngram_counts: list[tuple[str, int]]) -> str:
+    """Return a sentence on the `ngram_counts` of a WordExplanation, whose phrases the caller has quoted."""
+    word, word_count = ngram_counts[0]
+    if not word_count:
+        return f"You have not used {word} anywhere else."
+    used = ", ".join(f"{phrase} {format_count(count)}" for phrase, count in ngram_counts if count)
+    longest_phrase, longest_count = ngram_counts[-1]
+    return f"Elsewhere you have used {used}" + ("." if longest_count else f", but never {longest_phrase}.")
 
 
 def get_heat_levels(surprisal: Surprisal) -> Ints:
@@ -137,7 +155,13 @@ def explain_fluency(fluency: Fluency, reference_perplexities: list[float]) -> st
         if fluency.unknown_words
         else "No word is unknown.",
     ]
+    if is_mostly_unknown(fluency):
+        sentences.append(UNKNOWN_TEXT_EXPLANATION)
     return " ".join(sentences)
+
+
+def is_mostly_unknown(fluency: Fluency) -> bool:
+    return fluency.unknown_words >= _MIN_UNKNOWN_WORD_COUNT and fluency.oov_rate > _MAX_USUAL_OOV_RATE
 
 
 def _compare_perplexity(fluency: Fluency, references: list[float]) -> str:

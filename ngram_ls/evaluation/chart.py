@@ -11,7 +11,8 @@ from ngram_ls.arrays import Floats, Ints, sum_by_group
 from ngram_ls.evaluation.markup import Markup, render_element
 
 _MAX_BAR_COUNT = 120
-_MIN_AXIS_LENGTH = 12
+_MIN_SLOT_COUNT = 12
+"""With fewer paragraphs the plot is narrower, so that no bar is wide."""
 _MAX_TICK_COUNT = 6
 _MAX_EXPONENT = 6
 """Bars are clipped here, so that one paragraph in another language does not flatten the rest."""
@@ -27,7 +28,7 @@ def render_chart(paragraph_numbers: Ints, bits: Floats, token_counts: Ints, perp
     """
     last_number = int(paragraph_numbers[-1])
     bin_size = math.ceil(last_number / _MAX_BAR_COUNT)
-    axis_length = max(last_number, _MIN_AXIS_LENGTH)
+    slot_count = max(last_number, _MIN_SLOT_COUNT)
     bins, first_indices, groups = np.unique((paragraph_numbers - 1) // bin_size, return_index=True, return_inverse=True)
     exponents = sum_by_group(groups, bits) / sum_by_group(groups, token_counts) * math.log10(2)
     min_exponent = max(0, math.floor(min(exponents.min(), math.log10(perplexity), _MAX_EXPONENT) - 0.05))
@@ -38,21 +39,23 @@ def render_chart(paragraph_numbers: Ints, bits: Floats, token_counts: Ints, perp
         return round(_PLOT_BOTTOM - fraction * (_PLOT_BOTTOM - _PLOT_TOP), 1)
 
     def format_x(paragraph_count: float) -> str:
-        return f"{100 * paragraph_count / axis_length:.2f}%"
+        return f"{100 * paragraph_count / slot_count:.2f}%"
 
     def render_line(exponent: float, css_class: str) -> Markup:
-        return render_element("line", x1=0, x2="100%", y1=get_y(exponent), y2=get_y(exponent), class_=css_class)
+        return render_element(
+            "line", x1=0, x2=format_x(last_number), y1=get_y(exponent), y2=get_y(exponent), class_=css_class
+        )
 
     children = [
         render_element("text", "Perplexity (logarithmic scale)", x=0, y=14, class_="y-title"),
-        render_element("text", "Paragraph", x="50%", y=_HEIGHT - 4),
+        render_element("text", "Paragraph", x=format_x(last_number / 2), y=_HEIGHT - 4),
     ]
     for exponent in range(min_exponent, max_exponent + 1):
-        label = f"{10**exponent:,}" + "+" * (exponent == _MAX_EXPONENT)
+        label = f"{10**exponent:,}+" if exponent == _MAX_EXPONENT else f"{10**exponent:,}"
         children.append(render_line(exponent, "grid"))
         children.append(render_element("text", label, x=-6, y=get_y(exponent) + 4, class_="y-tick"))
-    tick_step = _choose_tick_step(axis_length)
-    for number in range(tick_step, axis_length + 1, tick_step):
+    tick_step = _choose_tick_step(last_number)
+    for number in range(tick_step, last_number + 1, tick_step):
         children.append(render_element("text", f"{number:,}", x=format_x(number - 0.5), y=_PLOT_BOTTOM + 16))
     for start, target, exponent in zip(
         (bins * bin_size).tolist(), paragraph_numbers[first_indices].tolist(), exponents.tolist(), strict=True

@@ -1,0 +1,1 @@
+"""Revision tools: phrase search, repetition and unlikely phrases. See docs/development/revision.md."""

@@ -1,0 +1,84 @@
+"""A document's least probable phrases, each with what the model expected there."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from ngram_ls.arrays import Bools, Floats
+from ngram_ls.revision.draft import COMMON_FREQUENCY, Draft
+from ngram_ls.revision.entries import Entry, Section
+from ngram_ls.revision.fillers import FillerPredictor
+from ngram_ls.revision.patterns import Pattern
+from ngram_ls.revision.repeated_words import compute_style_weights
+from ngram_ls.spelling.lexicon import WordFlag
+
+MAX_PHRASES = 20
+"""It is a reading list with no threshold, so its length is what one would read."""
+_RARITY_DISCOUNT = 0.5
+"""The share of the words' own rarity that is forgiven. With 0 the list has rare words, and with 1 plain syntax."""
+_RARE_NOUN_FREQUENCY = 3e-6
+"""A rarer noun, such as "trackball", names a thing and has no likelier synonym."""
+_CONTEXT_LENGTH = 2
+"""In tokens, on each side of the unexpected word: those of the trigrams that contain it."""
+
+
+def find_unlikely_phrases(
+    draft: Draft, bits: Floats, finding_spans: Iterable[tuple[int, int]], predictor: FillerPredictor
+) -> Section:
+    """Return the least probable phrases of the one document of `draft`, outside `finding_spans`.
+
+    `bits` has the surprisal of each of its tokens after the first.
+    """
+    excess_bits = np.concatenate(([0], bits, [0])) + _RARITY_DISCOUNT * np.log2(draft.frequencies[draft.words])
+    scores = excess_bits + np.roll(excess_bits, -1)
+    is_usable = _find_usable_tokens(draft, finding_spans)
+    candidates = np.flatnonzero(is_usable & np.roll(is_usable, 1) & np.roll(is_usable, -1))
+    is_listed = np.zeros(len(draft.words), np.bool_)
+    entries: dict[str, Entry] = {}
+    for position in candidates[(-scores[candidates]).argsort(kind="stable")].tolist():
+        start, end = _find_phrase_span(is_usable, position)
+        if not is_listed[start:end].any():
+            is_listed[start:end] = True
+            pattern = draft.get_pattern(start, end - start)
+            expected = _predict_phrase(predictor, pattern, position - start)
+            detail = f"expected “{expected}”" if expected else "no word was expected there"
+            entry = Entry(pattern.format_text(), 1, [draft.locate_span(start, end - start)], detail, expected)
+            entries.setdefault(entry.text.lower(), entry)
+        if len(entries) == MAX_PHRASES:
+            break
+    return Section("unlikely", list(entries.values()))
+
+
+def _find_usable_tokens(draft: Draft, finding_spans: Iterable[tuple[int, int]]) -> Bools:
+    """Return whether each token is an ordinary word of an English sentence: no name, term, finding or compound."""
+    is_term = (
+        draft.is_key & (compute_style_weights(draft) == 0) & (draft.is_noun | (draft.frequencies < COMMON_FREQUENCY))
+    )
+    is_term |= draft.is_noun & (draft.frequencies < _RARE_NOUN_FREQUENCY)
+    # The base model has no contexts for a British spelling, so each one is improbable.
+    is_british = draft.base.lexicon.has_any_flag(WordFlag.GB_ONLY, draft.base_ids)
+    is_usable = draft.is_word & draft.is_in_prose & draft.is_in_english
+    is_usable &= ~(is_term | is_british | draft.is_name | draft.is_jargon)[draft.words]
+    is_usable &= ~(draft.has_capital & np.roll(draft.is_word, 1)) | draft.is_listed({"i"})[draft.words]
+    is_hyphen = draft.is_listed({"-", "/"})[draft.words]
+    is_usable &= ~np.roll(is_hyphen, 1) & ~np.roll(is_hyphen, -1)
+    tokens = draft.streams[0].document.tokens
+    for start, end in finding_spans:
+        is_usable[max(0, tokens.find_first_token(start + 1) - 1) : tokens.find_first_token(end)] = False
+    return is_usable
+
+
+def _find_phrase_span(is_usable: Bools, position: int) -> tuple[int, int]:
+    """Return the range of the usable tokens around `position`, up to _CONTEXT_LENGTH on each side."""
+    before = is_usable[max(0, position - _CONTEXT_LENGTH) : position][::-1]
+    after = is_usable[position + 1 : position + 1 + _CONTEXT_LENGTH]
+    return position - int(before.cumprod().sum()), position + 1 + int(after.cumprod().sum())
+
+
+def _predict_phrase(predictor: FillerPredictor, pattern: Pattern, index: int) -> str | None:
+    """Return the likeliest other phrase that differs from `pattern` in the token at `index`."""
+    tokens = list(pattern.tokens)
+    tokens[index] = replace(tokens[index], word=None)
+    predictions = predictor.predict_phrases(Pattern(tuple(tokens)), pattern.tokens[index].word)
+    return predictions[0].text if predictions else None
