@@ -15,6 +15,8 @@ from safetensors.numpy import load_file
 
 from ngram_ls.neural.graph_builder import GraphBuilder, quantize_columns
 
+LAYER_NUMBERS = (3, 5)
+"""The layers of DistilRoBERTa whose states the bundled tagger was trained on."""
 _FIRST_POSITION = 2
 """RoBERTa numbers positions from one past the id of its padding piece."""
 
