@@ -12,6 +12,7 @@ from zlib import crc32
 from ngram_ls.adaptation.base_model import BaseModel
 from ngram_ls.adaptation.corpus import Corpus
 from ngram_ls.adaptation.corpus_builder import CorpusBuilder
+from ngram_ls.adaptation.corpus_metadata import CorpusMetadata
 from ngram_ls.adaptation.corpus_update import update_corpus
 from ngram_ls.arrays import split_by_size
 from ngram_ls.errors import NgramError, convert_internal_errors
@@ -147,14 +148,15 @@ class WorkspaceScan:
         tokens = len(corpus.form_ids) - 1 if corpus else 0
         return TrainingResult(names, tokens, skipped, read_count, is_stored)
 
-    def _build_metadata(self, base: BaseModel) -> dict[str, Any]:
-        metadata = {
+    def _build_metadata(self, base: BaseModel) -> CorpusMetadata:
+        return {
             "code": [compute_code_checksum(), *map(sorted, self.latex_options)],  # All that determines a file's tokens.
             "base": base.fingerprint,
             "scope": self.scope,
             "scan_error": self.size_error,
+            "files": self.listing.files,
+            "problems": self.listing.problems,
         }
-        return metadata | {"files": self.listing.files, "problems": self.listing.problems}
 
 
 def get_scope(settings: Settings) -> list[Any]:
@@ -172,7 +174,7 @@ def get_corpus_problems(corpus: Corpus) -> list[str]:
     return [*corpus.metadata.get("problems", ()), *([f"nothing was learned, as {size_error}"] if size_error else [])]
 
 
-def _get_refused_token_counts(previous: Corpus | None, metadata: dict[str, Any]) -> dict[str, int]:
+def _get_refused_token_counts(previous: Corpus | None, metadata: CorpusMetadata) -> dict[str, int]:
     """Return the token counts that `previous`, if it exceeded the limit, has for files unchanged in `metadata`."""
     if not previous or previous.metadata.get("code") != metadata["code"]:
         return {}
