@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Self
@@ -33,7 +34,10 @@ from ngram_ls.workspace.settings import Settings
 from ngram_ls.workspace.word_lists import BLOCKED_WORDS_FILE, USER_WORDS_FILE, validate_word
 
 if TYPE_CHECKING:
+    from ngram_ls.engine.revision import Reviser
     from ngram_ls.prediction import Suggestion
+    from ngram_ls.revision.entries import Section
+    from ngram_ls.revision.search import SearchResult
     from ngram_ls.workspace.importers.vocabulary import ImportedVocabulary
 
 
@@ -231,6 +235,29 @@ class Engine:
 
     def explain_fluency(self, document: Document, fluency: Fluency) -> str:
         return self.snapshot.explain_fluency(document, fluency)
+
+    # Revision
+
+    @cached_property
+    def reviser(self) -> "Reviser":
+        from ngram_ls.engine.revision import Reviser  # A slow import, which completion and checking do not need.
+
+        return Reviser(self._configuration, self._host)
+
+    def search_phrase(self, query: str, documents: Sequence[Document] = (), limit: int | None = None) -> "SearchResult":
+        """Return the uses of `query`, in which `_` is any one word. `documents` replace their saved versions."""
+        return self.reviser.search_phrase(query, documents, limit)
+
+    def find_references(self, document: Document, offset: int) -> "SearchResult | None":
+        """Return the uses of the longest phrase at `offset` that occurs elsewhere, or None if no word is there."""
+        return self.reviser.find_references([document], offset)
+
+    def find_repetition(self, *documents: Document) -> dict[str, "Section"]:
+        """Return the lists of what `documents` repeat, by kind. They are read as one text."""
+        return self.reviser.find_repetition(documents)
+
+    def find_unlikely_phrases(self, document: Document) -> "Section":
+        return self.reviser.find_unlikely_phrases(document, self.check(document))
 
     # Word lists
 

@@ -3,7 +3,7 @@
 from typing import assert_never
 
 from ngram_ls.engine import Engine
-from ngram_ls.server.workers import jobs, reports
+from ngram_ls.server.workers import jobs, reports, revision_results
 from ngram_ls.server.workers.buffer_copy import BufferCopy
 from ngram_ls.server.workers.job_loop import JobLoop
 
@@ -50,6 +50,8 @@ class _Checker:
                 return reports.build_heat_map(engine, copy.get_document(engine), copy.lines, job.span)
             case jobs.GetHover():
                 return reports.build_hover(engine, copy.get_document(engine), copy.lines, job.offset, job.is_markdown)
+            case jobs.GetRevisionLists():
+                return revision_results.build_sections(engine, copy.get_document(engine), job)
             case jobs.AcceptFinding():
                 engine.accept(copy.get_document(engine), job.finding)
                 return None

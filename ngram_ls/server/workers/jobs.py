@@ -67,6 +67,11 @@ class GetHover(BufferJob):
     is_markdown: bool
 
 
+class GetRevisionLists(BufferJob):
+    is_unlikely: bool
+    """True for the unlikely phrases, and False for the lists of repetition."""
+
+
 class AcceptFinding(BufferJob):
     finding: Finding
 
@@ -100,7 +105,9 @@ class Train(Job):
     rebuild: bool
 
 
-CheckerBufferJob = CheckStep | GetStatus | Reparse | GetPerplexity | GetHeatMap | GetHover | AcceptFinding
+CheckerBufferJob = (
+    CheckStep | GetStatus | Reparse | GetPerplexity | GetHeatMap | GetHover | GetRevisionLists | AcceptFinding
+)
 CheckerJob = CheckerBufferJob | AddWord | BlockWord | GetWordList | WarmUp | Close
 TrainerJob = Scan | Train
 

@@ -8,7 +8,7 @@ import numpy as np
 from ngram_ls.analysis.explanations import (
     HEAT_BITS,
     WordExplanation,
-    format_count,
+    describe_ngram_counts,
     format_probability,
     get_heat_levels,
 )
@@ -75,7 +75,5 @@ def _format_hover(explanation: WordExplanation, is_markdown: bool) -> list[str]:
         f"{quote_text(word)} {format_probability(probability)}" for word, probability in explanation.alternatives
     )
     paragraphs.append(f"Likelier: {alternatives}." if alternatives else "No word was likelier.")
-    ngram_counts = ", ".join(
-        f"{quote_text(phrase)} {format_count(count)}" for phrase, count in explanation.ngram_counts
-    )
-    return [*paragraphs, f"Used elsewhere in your writing: {ngram_counts}."]
+    ngram_counts = [(quote_text(phrase), count) for phrase, count in explanation.ngram_counts]
+    return [*paragraphs, describe_ngram_counts(ngram_counts)]
