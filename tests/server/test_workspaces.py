@@ -22,7 +22,7 @@ def test_save_triggers_training(start_editor):
     assert [kind for kind in kinds if kind != "report"][:4] == ["begin", "end"] * 2
 
 
-@pytest.mark.skipif(not hasattr(psutil.Process, "memory_maps"), reason="this system does not list mapped files")
+@pytest.mark.skipif(not psutil.LINUX, reason="macOS does not list mapped files, and Windows maps no corpus")
 def test_previous_corpus_is_unmapped(start_editor):
     editor = start_editor({"trip.md": make_text("Zanthorpe")})
     buffer = editor.open_buffer(TYPO_SENTENCE, name="new.md")
