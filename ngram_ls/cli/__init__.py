@@ -5,6 +5,7 @@ import atexit
 import gc
 import os
 import sys
+import warnings
 from collections.abc import Collection, Sequence
 from importlib import import_module
 from typing import Any, NoReturn
@@ -53,6 +54,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Otherwise the exit spends 50 ms on collecting the objects of all modules.
     atexit.register(gc.freeze)
+    if not sys.warnoptions:  # A library's notice of a future change is for developers.
+        warnings.simplefilter("ignore", FutureWarning)
     configure_output_encoding()
     try:
         exit_status = _run_command(sys.argv[1:] if arguments is None else arguments)

@@ -9,6 +9,7 @@ import math
 import mmap
 import os
 import struct
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -20,11 +21,14 @@ from zlib import crc32
 import numpy as np
 
 from ngram_ls.arrays import Array
+from ngram_ls.bundled import get_bundled_path
 from ngram_ls.errors import NgramError
 
 MAGIC = b"ngram-ls"
 VERSION = 1
 _ALIGNMENT = 64
+"""In bytes: a cache line, and a multiple of every element's size."""
+_READ_BLOCK_SIZE = 1 << 18
 _UINT32 = struct.Struct("<I")
 _HEADER_START = len(MAGIC) + 2 * _UINT32.size
 _DTYPES = {dtype.str: dtype for dtype in (np.dtype(code).newbyteorder("<") for code in "?bBhHiIqQefd")}
@@ -93,9 +97,9 @@ def write_arrays(
 def read_arrays(path: Path, kind: str, build: Callable[[Arrays, dict[str, Any]], Loaded]) -> Loaded:
     """Return `build(arrays, metadata)` for the file at `path`. Raise NgramError if it is invalid or not of `kind`."""
     try:
-        mapped = _map_verified_file(path)
-        end = _HEADER_START + _UINT32.unpack_from(mapped, _HEADER_START - _UINT32.size)[0]
-        header = json.loads(mapped[_HEADER_START:end])
+        contents = _load_verified_file(path)
+        end = _HEADER_START + _UINT32.unpack_from(contents, _HEADER_START - _UINT32.size)[0]
+        header = json.loads(contents[_HEADER_START:end])
         if header["version"] != VERSION:
             raise NgramError(f"{path} has format version {header['version']}, not {VERSION}: upgrade ngram-ls")
         if header["kind"] != kind:
@@ -103,7 +107,7 @@ def read_arrays(path: Path, kind: str, build: Callable[[Arrays, dict[str, Any]],
         arrays = {}
         for name, (dtype, shape) in header["arrays"].items():
             end += -end % _ALIGNMENT
-            arrays[name] = np.frombuffer(mapped, _DTYPES[dtype], math.prod(map(int, shape)), end).reshape(shape)
+            arrays[name] = np.frombuffer(contents, _DTYPES[dtype], math.prod(map(int, shape)), end).reshape(shape)
             end += arrays[name].nbytes
         return build(arrays, header["facts"])
     except OSError as error:
@@ -127,15 +131,19 @@ def name_by_index(prefix: str, arrays: list[Array]) -> dict[str, Array]:
     return add_prefix(prefix, {str(index): array for index, array in enumerate(arrays)})
 
 
-def _map_verified_file(path: Path) -> mmap.mmap:
+def _load_verified_file(path: Path) -> mmap.mmap | bytes:
     with path.open("rb") as file:
         if file.read(len(MAGIC)) != MAGIC:
             raise NgramError(f"{path} is not an ngram-ls model file")
         (expected_checksum,) = _UINT32.unpack(file.read(_UINT32.size))
         checksum = 0
         # Unlike access through the map, read() does not add the pages to the resident set.
-        while block := file.read(1 << 18):
+        while block := file.read(_READ_BLOCK_SIZE):
             checksum = crc32(block, checksum)
         if checksum != expected_checksum:
             raise ValueError("wrong checksum")
+        # Windows cannot delete a file that any process has mapped, which would keep erased text in the cache.
+        if sys.platform == "win32" and not path.is_relative_to(get_bundled_path("models")):
+            file.seek(0)
+            return file.read()
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)

@@ -1,6 +1,6 @@
 """The on-disk cache of a workspace's corpus.
 
-Windows cannot replace a mapped file, so each generation gets a new name, and a pointer file names the current one.
+Windows cannot replace an open file, so each generation gets a new name, and a pointer file names the current one.
 """
 
 import json
@@ -118,7 +118,7 @@ class Cache:
 
     def delete_stale_files(self, current_generation: Path | None) -> None:
         for path in self.list_stale_files(current_generation):
-            with suppress(OSError):  # On Windows, a reader may still have it mapped.
+            with suppress(OSError):  # On Windows, a reader may have it open. The next training run retries.
                 path.unlink()
 
     def delete_cache(self) -> bool:

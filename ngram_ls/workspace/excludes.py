@@ -19,6 +19,15 @@ _SEPARATORS = str.maketrans({"\\": "/", "\b": "/b", "\t": "/t", "\n": "/n", "\f"
 _ALTERNATIVES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _MAX_ALTERNATIVES = 100
 _HOME_VARIABLE = re.compile(r"^(?:\$HOME|\$\{(?:env:)?HOME\}|\$\{userHome\}|%USERPROFILE%)(?=/)")
+_FILE_URI_PREFIX = re.compile(
+    r"""^file:(?:
+        /+(?:localhost/)?(?=[a-z]:/)  # Before a drive letter, people write one to three slashes.
+        | //(?:localhost)?(?=/)
+        | //(?=[.~$%])  # No host name starts like this.
+    )?  # What remains of file://host/share is the path of that share.
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 _LITERAL_CHARACTER = re.compile(r"(?<!\\)\[|^#(?=\S)")
 
 EditorExcludes = dict[str, dict[str, list[str]]]
@@ -33,7 +42,7 @@ def expand_patterns(patterns: Sequence[str], directory: Path, root: Path | None)
     """
     expanded = []
     for pattern in patterns:
-        negation = "!" * pattern.startswith("!")
+        negation = "!" if pattern.startswith("!") else ""
         readings = [pattern.removeprefix("!")]
         for text in _expand_alternatives(readings[0].translate(_SEPARATORS)):
             for path in map(_normalize_spelling, dict.fromkeys([text, *text.split(",")])):
@@ -46,8 +55,9 @@ def expand_patterns(patterns: Sequence[str], directory: Path, root: Path | None)
 def _normalize_spelling(pattern: str) -> str:
     """Return `pattern` without quotes, redundant separators, a URI scheme or a variable for a known directory."""
     pattern = pattern.strip(" \"'“”‘’")
-    if pattern.startswith("file:///"):
-        pattern = re.sub(r"^/(?=\w:)", "", unquote(pattern.removeprefix("file://")))
+    if pattern.lower().startswith("file:/"):
+        pattern = _FILE_URI_PREFIX.sub("", unquote(pattern))
+    pattern = pattern.removeprefix("//?/")  # Windows' prefix for long paths.
     pattern = _HOME_VARIABLE.sub("~", pattern).replace("${workspaceFolder}", ".")
     return re.sub(r"(?<=[^/])/(?:\.?/)+", "/", pattern)
 
@@ -61,12 +71,12 @@ def _expand_alternatives(pattern: str) -> list[str]:
 
 
 def _anchor_path(pattern: str, directory: Path, root: Path) -> Iterator[str]:
-    path = Path(os.path.expanduser(pattern))  # noqa: PTH111 (Path's raises on "~name")
+    path = Path(os.path.expanduser(os.path.expandvars(pattern)))  # noqa: PTH111 (Path's raises on "~name")
     if "\0" in pattern or not (path.is_absolute() or pattern.startswith(("./", "../")) or pattern == "."):
         return
     path = Path(os.path.normpath(root / path))
     # Resolving the name of a Windows share would connect to it.
-    for candidate in (path,) if pattern.startswith("//") else (path, resolve_path(path)):
+    for candidate in (path,) if path.as_posix().startswith("//") else (path, resolve_path(path)):
         if directory in candidate.parents:
             yield f"/{candidate.relative_to(directory).as_posix()}"
         elif directory.is_relative_to(candidate) and not re.fullmatch(r"/[^/]*/?", pattern):

@@ -21,6 +21,7 @@ _UNUSED_STANDARD_MODULES = (
 )
 _UNUSED_PACKAGE_FILES = (
     *("bin", ".lock", "ngram_ls/editor_clients", "**/*.pyi", "numpy/**/tests", "numpy/_core/include", "onnx/backend"),
+    *("numpy/f2py", "onnx/reference", "onnx/**/*.cc", "onnx/**/*.h", "hunspell/*.cpp"),
     *("onnxruntime/quantization", "onnxruntime/tools", "onnxruntime/transformers"),
     # The library for C programs. The Python module has its own copy of the code.
     *("onnxruntime/capi/libonnxruntime.*", "onnxruntime/capi/onnxruntime.dll"),

@@ -185,7 +185,6 @@ def test_corpus_stays_in_memory_without_a_writable_cache(root, get_completions):
     assert "cannot be stored" in engine.problems[0]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot erase a file that is in use")
 @pytest.mark.parametrize("forget", [lambda root: Cache(root).delete_cache(), lambda _: delete_all_caches()])
 def test_cache_deletion_while_an_editor_runs(root, get_completions, forget):
     Engine(root).learn()

@@ -41,10 +41,17 @@ def run_git(directory, *arguments):
         "'“notes”'",
         "'${{workspaceFolder}}/notes'",
         "'file://{root}/notes'",
+        "'file:/{uri_path}/notes'",
+        "'file:///{uri_path}/n%6Ftes'",
+        "'FILE://localhost/{uri_path}/notes'",
+        "'file://./notes'",
+        "'$BOOK/notes'",
     ],
 )
-def test_path_spellings_are_excluded(workspace, write, pattern):
-    engine = Engine(write(workspace, {"ngram-ls.toml": f"exclude = [{pattern.format(root=workspace)}]"}))
+def test_path_spellings_are_excluded(workspace, write, monkeypatch, pattern):
+    monkeypatch.setenv("BOOK", str(workspace))
+    pattern = pattern.format(root=workspace, uri_path=workspace.as_uri().removeprefix("file:///"))
+    engine = Engine(write(workspace, {"ngram-ls.toml": f"exclude = [{pattern}]"}))
     assert (engine.learn().documents, engine.problems) == (["a.md"], [])
 
 

@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Tests the win32-x64 server under Wine, after `python -m scripts.bundle win32-x64`. Arguments replace the test paths.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source .ci/tools.sh
+install_debian_packages wine wine64 binutils-mingw-w64-x86-64
+
+export WINEPREFIX="$tool_directory/wine" WINEDEBUG=-all
+# Wine's own C runtime lacks functions that NumPy calls.
+export WINEDLLOVERRIDES="mscoree=;mshtml=;winedbg.exe=d;ucrtbase,msvcp140,msvcp140_1,vcruntime140,vcruntime140_1=n,b"
+.venv/bin/python -m scripts.bundle.wine
+# One Wine server for all processes, which saves a second for each.
+wineserver --wait
+wineserver --persistent
+trap 'wineserver --kill' EXIT
+# Wine's services inherit the streams of the first process, and would keep a pipe open.
+wine cmd /c exit </dev/null &>/dev/null
+
+if [ $# = 0 ]; then
+  NGRAM_LS_TEST_PYTHON="wine $PWD/build/bundle/win32-x64/python.exe" \
+    .venv/bin/python -m pytest --quiet tests/installed/test_smoke.py
+  set -- --numprocesses=2 --dist=loadfile tests/workspace tests/server tests/cli tests/neural
+fi
+# Python under Wine needs pipes as its standard streams.
+true | wine build/bundle/wine/python.exe -m pytest --quiet -p no:cacheprovider "$@" 2>&1 | cat
