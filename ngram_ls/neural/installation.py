@@ -29,6 +29,11 @@ def get_model_directory() -> Path:
     return user_data_path("ngram-ls", appauthor=False) / "neural"
 
 
+def get_encoder_directory() -> Path:
+    """Return the directory of the grammar tagger's encoder, which has a manifest of its own."""
+    return get_model_directory().with_name("encoder")
+
+
 def get_install_stamp(model_directory: Path) -> int | None:
     """Return a number that changes with each installation in `model_directory`, or None if there is none."""
     try:
