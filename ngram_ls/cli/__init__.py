@@ -13,24 +13,33 @@ from typing import Any, NoReturn
 from ngram_ls.cli.common import EXIT_ERROR, configure_output_encoding, expand_globs, freeze_new_objects, print_warning
 from ngram_ls.errors import NgramError, describe_internal_error
 
-COMMANDS = {
-    "check": "find misspellings, wrong words and unlikely phrases",
-    "complete": "suggest the next word, or the rest of the last one",
-    "perplexity": "measure how predictable documents are",
-    "report": "write an HTML page with a heat map of documents, their perplexity and their findings",
-    "train": "make a model file from documents, with any classical smoothing method",
-    "evaluate": "compare smoothing methods, orders and the editor's predictor on unseen text",
-    "generate": "sample sentences from a model",
-    "convert": "turn a model file into ARPA, or ARPA into a model file",
-    "status": "show what was learned and skipped, the settings, and the storage paths",
-    "import-words": "add the word lists of cspell, Vale, Hunspell, Aspell, Vim, Harper or LTeX",
-    "forget": "erase what was learned; word lists are kept",
-    "serve": "run the language server, for an editor",
-    "install": "set up an editor, or download the optional neural model",
-    "uninstall": "undo `install`",
-    "completions": "print a completion script for a shell",
-    "schema": "print the JSON Schema of ngram-ls.toml",
+_COMMAND_GROUPS = {
+    "for writing": {
+        "check": "find misspellings, wrong words and unlikely phrases",
+        "search": "show where you have written a phrase; _ stands for any one word",
+        "repetition": "list overused words, and repeated phrases and sentences",
+        "report": "write an HTML page on documents: findings, repetition and a heat map",
+        "complete": "suggest the next word, or the rest of the last one",
+        "perplexity": "measure how predictable documents are",
+    },
+    "for setting up": {
+        "install": "set up an editor, or download the optional neural model",
+        "uninstall": "undo `install`",
+        "status": "show what was learned and skipped, the settings, and the storage paths",
+        "import-words": "add the word lists of cspell, Vale, Hunspell, Aspell, Vim, Harper or LTeX",
+        "forget": "erase what was learned; word lists are kept",
+        "serve": "run the language server, for an editor",
+        "completions": "print a completion script for a shell",
+        "schema": "print the JSON Schema of ngram-ls.toml",
+    },
+    "for n-gram modelling": {
+        "train": "make a model file from documents, with any classical smoothing method",
+        "evaluate": "compare smoothing methods, orders and the editor's predictor on unseen text",
+        "generate": "sample sentences from a model",
+        "convert": "turn a model file into ARPA, or ARPA into a model file",
+    },
 }
+COMMANDS = {name: summary for group in _COMMAND_GROUPS.values() for name, summary in group.items()}
 # As a shell reports death by SIGINT and by SIGPIPE.
 _EXIT_INTERRUPTED = 130
 _EXIT_BROKEN_PIPE = 141
@@ -39,6 +48,17 @@ _EXIT_BROKEN_PIPE = 141
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise NgramError(f"{message} (see `{self.prog} --help`)")
+
+
+class _MainParser(_Parser):
+    def format_help(self) -> str:
+        """Return the help with the commands in groups, which argparse cannot do."""
+        width = max(map(len, COMMANDS))
+        sections = [f"{self.format_usage()}\n{self.description}"]
+        for title, group in _COMMAND_GROUPS.items():
+            rows = (f"  {name:{width}}  {summary}" for name, summary in group.items())
+            sections.append("\n".join([f"commands {title}:", *rows]))
+        return "\n\n".join([*sections, f"`{self.prog} COMMAND --help` lists a command's options.\n"])
 
 
 class _VersionAction(argparse.Action):
@@ -81,9 +101,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def build_parser(command_names: Collection[str]) -> tuple[argparse.ArgumentParser, list[argparse.ArgumentParser]]:
     """Return the main parser and the commands' parsers. Only `command_names` are imported and get their arguments."""
-    parser = _Parser(prog="ngram-ls", description="Word completion and proofreading, learned from your own writing.")
+    description = "Word completion and proofreading, learned from your own writing."
+    parser = _MainParser(prog="ngram-ls", description=description)
     parser.add_argument("--version", action=_VersionAction, nargs=0, help="show the version and exit")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True, parser_class=_Parser)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if name in command_names:

@@ -41,7 +41,7 @@ def _format_short(located: LocatedFinding) -> str:
 
 def format_full(located: LocatedFinding) -> str:
     before, flagged, after = map(_to_display_text, located.excerpt)
-    carets = " " * _get_display_width(before) + "^" * max(1, _get_display_width(flagged))
+    carets = " " * get_display_width(before) + "^" * max(1, get_display_width(flagged))
     return f"{_format_short(located)}\n    {before}{flagged}{after}\n    {carets}"
 
 
@@ -55,7 +55,7 @@ def _to_display_text(text: str) -> str:
     )
 
 
-def _get_display_width(text: str) -> int:
+def get_display_width(text: str) -> int:
     visible = (character for character in text if unicodedata.category(character) not in ("Mn", "Me", "Cf"))
     return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in visible)
 
