@@ -7,8 +7,7 @@ from ngram_ls.cli.components import add_component_arguments
 from ngram_ls.cli.editors import neovim, vscode
 from ngram_ls.cli.install_progress import interrupt_on_sigterm, print_json_progress, show_progress_bar
 from ngram_ls.errors import NgramError
-from ngram_ls.neural.installation import get_model_directory
-from ngram_ls.neural.installer import PINNED_RELEASE, install_model
+from ngram_ls.neural.installer import install_releases
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,9 +37,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _install_neural_model(source_directory: Path | None, is_json: bool) -> None:
-    model_directory = get_model_directory()
     progress_display = print_json_progress() if is_json else show_progress_bar()
     with interrupt_on_sigterm(), progress_display as report_progress:
-        is_new = install_model(model_directory, source_directory, report_progress=report_progress)
+        messages = install_releases(source_directory, report_progress)
     if not is_json:
-        print(f"{PINNED_RELEASE.repository} is {'now' if is_new else 'already'} installed in {model_directory}")
+        print(*messages, sep="\n")

@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> int:
                 "skipped": training_result.skipped,
                 "settings": engine.settings.to_dict(),
                 "places": {name: str(path) for name, path in locations.items()},
-                "neural": neural_status._asdict(),
+                "neural": {"state": neural_status.state, "description": neural_status.description},
                 "problems": engine.problems,
             }
         )

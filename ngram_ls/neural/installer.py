@@ -1,9 +1,8 @@
-"""Installing and removing the model."""
+"""Installs and removes the pretrained networks."""
 
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Literal
@@ -15,59 +14,74 @@ from ngram_ls.errors import NgramError
 from ngram_ls.neural import installation
 from ngram_ls.neural.config import ModelConfig
 from ngram_ls.neural.installation import CONFIG_FILE, GRAPH_FILE, MANIFEST_FILE, TOKENIZER_FILE, Manifest
-
-WEIGHTS_FILE = "model.safetensors"
+from ngram_ls.neural.releases import WEIGHTS_FILE, ModelRelease, list_releases
 
 Phase = Literal["download", "prepare", "done"]
 ProgressCallback = Callable[[Phase, int, int], None]
 """Takes the phase, the number of bytes downloaded, and their total."""
 
 
-@dataclass(frozen=True)
-class ModelRelease:
-    repository: str
-    revision: str
-    sha256_by_file: dict[str, str]
-    byte_count: int = 0
-    """The total size of the files, for progress reports."""
+class InstallProgress:
+    """Counts the downloaded bytes of all releases against one total."""
+
+    def __init__(self, total_bytes: int = 0, callback: ProgressCallback = lambda *_: None) -> None:
+        self._done_bytes = 0
+        self._total_bytes = total_bytes
+        self._callback = callback
+
+    def report_phase(self, phase: Phase, new_bytes: int = 0) -> None:
+        self._done_bytes += new_bytes
+        self._callback(phase, self._done_bytes, self._total_bytes)
 
 
-PINNED_RELEASE = ModelRelease(
-    "HuggingFaceTB/SmolLM2-135M",
-    "93efa2f097d58c2a74874c7e644dbc9b0cee75a2",
-    {
-        CONFIG_FILE: "1d556eab73b69c7f11f64c557a2f9c6f440bd4c6b89bb2584a6b498c92603843",
-        TOKENIZER_FILE: "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c",
-        WEIGHTS_FILE: "80521b40281d6ce74e35c9282c22539e75aa0ac8578892b2a59955ef78d55da1",
-    },
-    byte_count=271_165_812,
-)
+def install_releases(source_directory: Path | None, report_progress: ProgressCallback) -> list[str]:
+    """Install each release that is missing or damaged, and return one message for each release.
 
-
-def install_model(
-    model_directory: Path,
-    source_directory: Path | None = None,
-    release: ModelRelease = PINNED_RELEASE,
-    report_progress: ProgressCallback = lambda *_: None,
-) -> bool:
-    """Install `release` in `model_directory`, from `source_directory` or else from the Hugging Face hub.
-
-    Return False if it was already installed and intact. On any failure, `model_directory` is left as it was.
+    `source_directory` replaces the download. It has the language model's files, and may have the encoder's in a
+    subdirectory. A release that is complete stays installed if a later one fails.
     """
     installation.require_libraries()
     import_module("ngram_ls.neural.runtime")  # Before a long download, fail if the runtime cannot be loaded.
+    releases = list_releases()
+    missing_directories = [directory for directory in releases if not _is_installed(releases[directory], directory)]
+    total_bytes = sum(releases[directory].byte_count for directory in missing_directories)
+    progress = InstallProgress(total_bytes, report_progress)
+    messages = []
+    for directory, release in releases.items():
+        is_encoder = directory == installation.get_encoder_directory()
+        release_source = source_directory / directory.name if source_directory and is_encoder else source_directory
+        if directory not in missing_directories:
+            messages.append(f"{release.repository} is already installed in {directory}")
+        elif is_encoder and release_source and not release_source.exists():
+            messages.append(
+                f"{release.repository}, which checks grammar, is not installed: run `ngram-ls install neural`, or put "
+                f"its {', '.join(release.sha256_by_file)} of revision {release.revision} in {release_source}"
+            )
+        else:
+            install_model(directory, release_source, release, progress)
+            messages.append(f"{release.repository} is now installed in {directory}")
+    progress.report_phase("done")
+    return messages
+
+
+def install_model(
+    model_directory: Path, source_directory: Path | None, release: ModelRelease, progress: InstallProgress | None = None
+) -> None:
+    """Install `release` in `model_directory`, from `source_directory` or else from the Hugging Face hub.
+
+    On any failure, `model_directory` is left as it was.
+    """
+    progress = progress or InstallProgress()
     with _open_staging_directory(model_directory) as staging_directory:
-        if is_new := not _is_installed(release, model_directory):
-            if not source_directory:
-                source_directory = _download_release(release, staging_directory / "download", report_progress)
-            report_progress("prepare", release.byte_count, release.byte_count)
-            _verify_source_files(release, source_directory)
-            _prepare_model(source_directory, staging_directory / "new", release.repository)
-            if model_directory.exists():
-                model_directory.rename(staging_directory / "old")
-            (staging_directory / "new").rename(model_directory)
-    report_progress("done", release.byte_count, release.byte_count)
-    return is_new
+        if not source_directory:
+            source_directory = staging_directory / "download"
+            _download_release(release, source_directory, progress)
+        progress.report_phase("prepare")
+        _verify_source_files(release, source_directory)
+        _prepare_model(release, source_directory, staging_directory / "new")
+        if model_directory.exists():
+            model_directory.rename(staging_directory / "old")
+        (staging_directory / "new").rename(model_directory)
 
 
 def uninstall_model(model_directory: Path) -> bool:
@@ -108,19 +122,15 @@ def _is_installed(release: ModelRelease, model_directory: Path) -> bool:
         return False
 
 
-def _download_release(release: ModelRelease, output_directory: Path, report_progress: ProgressCallback) -> Path:
-    """Download the files of `release` to `output_directory`, and return that."""
+def _download_release(release: ModelRelease, output_directory: Path, progress: InstallProgress) -> None:
     from ngram_ls.neural.download import stream_file
 
     output_directory.mkdir()
-    done_bytes = 0
-    report_progress("download", done_bytes, release.byte_count)
+    progress.report_phase("download")
     for name in release.sha256_by_file:
         with (output_directory / name).open("wb") as file:
             for chunk in stream_file(release.repository, release.revision, name):
-                done_bytes += file.write(chunk)
-                report_progress("download", done_bytes, release.byte_count)
-    return output_directory
+                progress.report_phase("download", file.write(chunk))
 
 
 def _verify_source_files(release: ModelRelease, source_directory: Path) -> None:
@@ -135,14 +145,19 @@ def _verify_source_files(release: ModelRelease, source_directory: Path) -> None:
             )
 
 
-def _prepare_model(source_directory: Path, output_directory: Path, model_name: str) -> None:
+def _prepare_model(release: ModelRelease, source_directory: Path, output_directory: Path) -> None:
+    from ngram_ls.neural.encoder_graph import LAYER_NUMBERS, write_encoder_graph
     from ngram_ls.neural.graph import write_graph
 
     output_directory.mkdir()
     for name in CONFIG_FILE, TOKENIZER_FILE:
         shutil.copyfile(source_directory / name, output_directory / name)
-    config = ModelConfig.from_file(source_directory / CONFIG_FILE)
-    write_graph(config, source_directory / WEIGHTS_FILE, output_directory / GRAPH_FILE)
+    config_path = source_directory / CONFIG_FILE
+    weights_path = source_directory / WEIGHTS_FILE
+    if release.architecture == "roberta":
+        write_encoder_graph(config_path, weights_path, LAYER_NUMBERS, output_directory / GRAPH_FILE)
+    else:
+        write_graph(ModelConfig.from_file(config_path), weights_path, output_directory / GRAPH_FILE)
     checksums = {path.name: installation.compute_sha256(path) for path in sorted(output_directory.iterdir())}
-    manifest = Manifest(installation.FORMAT_VERSION, model_name, checksums)
+    manifest = Manifest(installation.FORMAT_VERSION, release.repository, checksums)
     (output_directory / MANIFEST_FILE).write_bytes(msgspec.json.encode(manifest))

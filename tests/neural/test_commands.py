@@ -1,13 +1,15 @@
 import json
 import os
-from functools import partial
+import shutil
+from dataclasses import replace
 
 import pytest
 
 from ngram_ls import Engine
-from ngram_ls.cli import install, main
+from ngram_ls.cli import main
+from ngram_ls.neural import releases
 from ngram_ls.neural.client import get_blocking_client
-from ngram_ls.neural.installation import get_model_directory
+from ngram_ls.neural.installation import get_encoder_directory, get_model_directory
 
 
 @pytest.fixture(autouse=True)
@@ -31,7 +33,7 @@ def get_state(run_command):
 
 
 def test_model_is_used_from_install_to_uninstall(source, run_command, workspace, monkeypatch):
-    monkeypatch.setattr(install, "install_model", partial(install.install_model, release=source[1]))
+    monkeypatch.setattr(releases, "LANGUAGE_MODEL_RELEASE", source[1])
     ngram_output = run_command("complete", "It was the ")
     assert get_state(run_command) == "not-installed"
     assert "is now installed" in run_command("install", "neural", "--from", str(source[0])).out
@@ -41,6 +43,28 @@ def test_model_is_used_from_install_to_uninstall(source, run_command, workspace,
     (workspace / "ngram-ls.toml").write_text("")
     assert "Removed" in run_command("uninstall", "neural").out
     assert get_state(run_command) == "not-installed" and run_command("complete", "It was the ") == ngram_output
+
+
+def test_only_missing_or_damaged_releases_are_installed(source, run_command, tmp_path, monkeypatch):
+    monkeypatch.setattr(releases, "LANGUAGE_MODEL_RELEASE", replace(source[1], byte_count=1))
+    monkeypatch.setattr(releases, "ENCODER_RELEASE", replace(source[1], repository="test/encoder", byte_count=2))
+    source_directory = shutil.copytree(source[0], tmp_path / "source")
+    arguments = "install", "neural", "--from", str(source_directory)
+    assert releases.count_missing_bytes() == 3
+    assert "test/encoder, which checks grammar, is not installed" in run_command(*arguments).out
+    assert releases.count_missing_bytes() == 2
+
+    shutil.copytree(source[0], source_directory / "encoder")
+    output = run_command(*arguments).out
+    assert "test/tiny is already installed" in output and "test/encoder is now installed" in output
+    assert releases.count_missing_bytes() == 0
+
+    (get_model_directory() / "model.onnx.data").write_bytes(b"truncated")
+    output = run_command(*arguments).out
+    assert "test/tiny is now installed" in output and "test/encoder is already installed" in output
+
+    run_command("uninstall", "neural")
+    assert not get_model_directory().exists() and not get_encoder_directory().exists()
 
 
 def test_damaged_model_gives_one_warning_and_the_ngram_list(run_command, request):
@@ -55,8 +79,8 @@ def test_other_files_are_refused(source, run_command):
     assert "wrong SHA-256" in run_command("install", "neural", "--from", str(source[0]), expected_status=2).err
 
 
-@pytest.mark.skipif(not os.environ.get("NGRAM_LS_TEST_DOWNLOAD"), reason="set NGRAM_LS_TEST_DOWNLOAD=1 to get 270 MB")
-def test_real_model(run_command):
+@pytest.mark.skipif(not os.environ.get("NGRAM_LS_TEST_DOWNLOAD"), reason="set NGRAM_LS_TEST_DOWNLOAD=1 to get 600 MB")
+def test_real_model(run_command, workspace):
     run_command("install", "neural")
     engine = Engine(None)
     assert engine.complete(engine.open("We flew to the capital of France, "))[0].text == "Paris"
@@ -64,3 +88,5 @@ def test_real_model(run_command):
     client = engine.neural_client
     texts = [f"The list of all the items {verb} long." for verb in ("are", "is")]
     assert client.wait_for_result(client.compare_texts(*texts)) > 1
+    (workspace / "a.md").write_text(texts[0])
+    assert "grammar" in run_command("check", "--neural", "a.md", expected_status=1).out

@@ -4,14 +4,14 @@ import json
 import subprocess
 import sys
 import threading
-from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from ngram_ls.errors import NgramError
 from ngram_ls.neural.installation import get_model_directory
-from ngram_ls.neural.installer import PINNED_RELEASE, install_model
+from ngram_ls.neural.installer import InstallProgress, install_model
+from ngram_ls.neural.releases import count_missing_bytes
 
 PREFIX = f"/test/tiny/resolve/{'0' * 40}/"
 
@@ -65,9 +65,10 @@ def test_download_is_pinned_and_anonymous(source, hub, monkeypatch):
     monkeypatch.setenv("HF_TOKEN", "secret")
     monkeypatch.setenv("HF_HUB_ETAG_TIMEOUT", "1500000000")
     byte_count = sum(path.stat().st_size for path in source[0].iterdir())
-    release = replace(source[1], byte_count=byte_count)
+    release = source[1]
     updates = []
-    assert install_model(get_model_directory(), None, release, lambda *update: updates.append(update))
+    progress = InstallProgress(byte_count, lambda *update: updates.append(update))
+    install_model(get_model_directory(), None, release, progress)
     assert [path for path, _ in hub.requests] == [PREFIX + name for name in release.sha256_by_file]
     assert {name for _, headers in hub.requests for name in headers} == {
         "Accept-Encoding",
@@ -76,13 +77,13 @@ def test_download_is_pinned_and_anonymous(source, hub, monkeypatch):
         "User-Agent",
     }
     assert updates[0] == ("download", 0, byte_count)
-    assert updates[-3:] == [(phase, byte_count, byte_count) for phase in ("download", "prepare", "done")]
+    assert updates[-2:] == [(phase, byte_count, byte_count) for phase in ("download", "prepare")]
     assert list_entries() == ["neural"]
 
 
 def test_lost_connections_are_resumed(source, hub):
     hub.max_response_size = (source[0] / "model.safetensors").stat().st_size // 3
-    assert install_model(get_model_directory(), None, source[1])
+    install_model(get_model_directory(), None, source[1])
     assert sum("Range" in headers for _, headers in hub.requests) >= 2
 
 
@@ -102,7 +103,7 @@ def test_editor_gets_the_reason_of_a_failure(hub, tmp_path):
     installer = start_installer()
     output, errors = installer.communicate()  # The end of standard input does not cancel.
     assert installer.returncode == 2
-    assert json.loads(output) == {"phase": "download", "doneBytes": 0, "totalBytes": PINNED_RELEASE.byte_count}
+    assert json.loads(output) == {"phase": "download", "doneBytes": 0, "totalBytes": count_missing_bytes()}
     assert errors.startswith("ngram-ls: cannot download config.json") and errors.count("\n") == 1
 
 

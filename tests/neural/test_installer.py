@@ -8,7 +8,7 @@ from filelock import FileLock
 
 from ngram_ls.errors import NgramError
 from ngram_ls.neural import installation
-from ngram_ls.neural.installer import install_model, uninstall_model
+from ngram_ls.neural.installer import install_model, install_releases, uninstall_model
 
 
 @pytest.fixture
@@ -21,12 +21,11 @@ def list_entries(target):
 
 
 def test_install_repair_and_uninstall(source, target):
-    assert install_model(target, *source)
-    assert not install_model(target, *source)
+    install_model(target, *source)
     (target / "model.onnx.data").write_bytes(b"truncated")
     with pytest.raises(NgramError, match="is damaged"):
         installation.verify_installation(target)
-    assert install_model(target, *source)
+    install_model(target, *source)
     assert installation.verify_installation(target).model_name == "test/tiny"
     assert list_entries(target) == ["neural"]
     assert uninstall_model(target) and not uninstall_model(target)
@@ -57,10 +56,10 @@ def test_concurrent_installer_is_refused(source, target):
         install_model(target, *source)
 
 
-def test_missing_extra_is_named(target, monkeypatch):
+def test_missing_library_is_named(monkeypatch):
     monkeypatch.setattr(installation, "find_missing_modules", lambda: ["onnx"])
     with pytest.raises(NgramError, match="package onnx is not installed"):
-        install_model(target)
+        install_releases(None, print)
 
 
 def test_runtime_telemetry_is_disabled_before_the_import(source):
