@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
-from ngram_ls.cli.common import EXIT_ERROR, escape_control_characters
+from ngram_ls.cli.common import EXIT_ERROR, escape_control_characters, format_count
 from ngram_ls.cli.inputs import InputDocuments, add_path_arguments
 from ngram_ls.cli.outputs import add_force_option, validate_output_path
 from ngram_ls.errors import NgramError
@@ -28,14 +28,17 @@ def run(args: argparse.Namespace) -> int:
             names.append(name)
             surprisal = engine.surprisal(document)
             explanation = engine.explain_fluency(document, surprisal.to_fluency())
-            yield DocumentReport(
-                escape_control_characters(name), document, surprisal, engine.check(document), explanation
-            )
+            findings = engine.check(document)
+            lists = [
+                engine.reviser.find_unlikely_phrases(document, findings),
+                *engine.find_repetition(document).values(),
+            ]
+            yield DocumentReport(escape_control_characters(name), document, surprisal, findings, explanation, lists)
 
     html = render_report(iterate_reports())
     if not names:
         raise NgramError(f"there is nothing to report on, so {args.output} was not written")
     with arrayfile.write_atomically(output) as file:
         file.write(html.encode(errors="replace"))
-    print(f"{escape_control_characters(str(args.output))}: {len(names):,} document{'s' * (len(names) > 1)}")
+    print(f"{escape_control_characters(str(args.output))}: {format_count(len(names), 'document')}")
     return EXIT_ERROR if inputs.has_failed else 0

@@ -1,5 +1,6 @@
 """The engine's revision tools: search, references, repetition and unlikely phrases."""
 
+import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -26,7 +27,7 @@ from ngram_ls.workspace.configuration import Configuration
 from ngram_ls.workspace.discovery import DocumentListing
 from ngram_ls.workspace.excludes import expand_patterns
 from ngram_ls.workspace.ignores import IgnoreRules, get_ignore_reason
-from ngram_ls.workspace.paths import read_file_signatures
+from ngram_ls.workspace.paths import get_file_signature
 
 _Result = TypeVar("_Result")
 
@@ -87,8 +88,7 @@ class Reviser:
         if document.format.opt_in or document.name is None:
             return not document.format.opt_in
         path = self.get_path(document.name)
-        [signature] = read_file_signatures([path])
-        if signature is not None:
+        if os.path.lexists(path):
             return document.name in self._host.get_snapshot().model.corpus.names
         root = self._configuration.root
         if root is None:
@@ -120,7 +120,10 @@ class Reviser:
 
     def _is_unchanged(self, name: str) -> bool:
         learned_signature = self._host.get_snapshot().model.corpus.metadata["files"][name]
-        return bool(read_file_signatures([self.get_path(name)]) == [learned_signature])
+        try:
+            return bool(get_file_signature(self.get_path(name).stat()) == learned_signature)
+        except OSError:
+            return False
 
     def _read_learned_text(self, name: str) -> str:
         with suppress(NgramError):

@@ -1,4 +1,4 @@
-"""One self-contained page on some documents: heat map, perplexity by paragraph, least likely sentences, findings."""
+"""One self-contained page on some documents: heat map, perplexity by paragraph, unlikely text, repetition, findings."""
 
 import re
 from base64 import b64encode
@@ -9,13 +9,22 @@ from importlib.resources import files
 
 import numpy as np
 
-from ngram_ls.analysis.explanations import HEAT_BITS, format_perplexity, format_probability, get_heat_levels
+from ngram_ls.analysis.explanations import (
+    HEAT_BITS,
+    UNKNOWN_TEXT_EXPLANATION,
+    format_perplexity,
+    format_probability,
+    get_heat_levels,
+    is_mostly_unknown,
+)
 from ngram_ls.analysis.perplexity import Surprisal
 from ngram_ls.arrays import Floats, Ints
 from ngram_ls.evaluation.chart import render_chart
 from ngram_ls.evaluation.markup import Markup, join_markup, render_element
 from ngram_ls.proofreading.findings import Finding
+from ngram_ls.revision.entries import Entry, Section
 from ngram_ls.text.document import Document
+from ngram_ls.text.formats.notebook import find_cell_lines
 from ngram_ls.text.line_index import LineIndex
 from ngram_ls.text.mask_codes import BREAK, CONTINUATION, HIDDEN_MARKUP, PLACEHOLDER
 from ngram_ls.text.symbol_table import TokenType
@@ -37,6 +46,7 @@ class DocumentReport:
     surprisal: Surprisal
     findings: list[Finding]
     explanation: str
+    revision_lists: Sequence[Section] = ()
 
 
 def render_report(reports: Iterable[DocumentReport]) -> str:
@@ -96,6 +106,8 @@ class _SectionRenderer:
         if perplexity := self._report.surprisal.to_fluency().perplexity:
             yield from self._render_chart(perplexity)
             yield from self._render_least_likely()
+            for section in self._report.revision_lists:
+                yield from self._render_revision_list(section)
             yield from self._render_findings()
             yield from self._render_heat_map()
 
@@ -125,17 +137,38 @@ class _SectionRenderer:
             yield render_element("h3", "Least likely sentences")
             yield _render_table(["Paragraph", "Perplexity", "Sentence"], rows.values())
 
+    def _render_revision_list(self, section: Section) -> Iterator[Markup]:
+        rows = [
+            [render_element("span", entry.text, dir="auto"), entry.detail, self._render_locations(entry)]
+            for entry in section.entries
+        ]
+        if rows:
+            yield render_element("h3", section.title)
+            yield _render_table(["Wording", "Note", "Paragraphs"], rows)
+
+    def _render_locations(self, entry: Entry) -> Markup:
+        """Return a link to each paragraph that has `entry`, and the name of each other file that has it."""
+        labels = dict.fromkeys(
+            self._render_paragraph_link(self._find_token_index(location.start))
+            if location.source.document is self._report.document
+            else join_markup([location.name or ""])
+            for location in entry.locations
+        )
+        fragments = [fragment for label in labels for fragment in (", ", label)][1:]
+        return join_markup([*fragments, ", …"] if entry.count > len(entry.locations) else fragments)
+
     def _render_findings(self) -> Iterator[Markup]:
         yield render_element("h3", "Findings")
-        line_index = LineIndex(self._report.document.source)
+        findings = self._report.findings
+        line_labels = _label_lines(self._report.document, [finding.start for finding in findings])
         rows = [
             [
                 self._render_paragraph_link(self._find_token_index(finding.start)),
-                str(line_index.find_position(finding.start)[0] + 1),
+                line_label,
                 render_element("span", finding.text, class_="flagged", dir="auto"),
                 finding.message,
             ]
-            for finding in self._report.findings
+            for finding, line_label in zip(findings, line_labels, strict=True)
         ]
         yield _render_table(["Paragraph", "Line", "Text", "Finding"], rows) if rows else _render_note("None.")
 
@@ -146,6 +179,8 @@ class _SectionRenderer:
             for level, bits in enumerate(HEAT_BITS, 1)
         )
         yield _render_note("Words whose probability in context is below about:", *legend)
+        if is_mostly_unknown(self._report.surprisal.to_fluency()):
+            yield _render_note(f"Nearly everything is shaded. {UNKNOWN_TEXT_EXPLANATION}")
         starts = self._paragraph_starts.tolist()
         paragraphs = (
             render_element(
@@ -183,9 +218,9 @@ class _SectionRenderer:
         ].tolist():
             start = int(self._tokens.starts[index])
             end = int(self._tokens.ends[index])
-            classes = [f"heat{self._heat_levels[index]}"] * bool(self._heat_levels[index]) + ["flagged"] * (
-                index in self._messages
-            )
+            classes = [f"heat{self._heat_levels[index]}"] if self._heat_levels[index] else []
+            if index in self._messages:
+                classes.append("flagged")
             bits = float(self._bits[index])
             title = self._messages.get(index) or f"{format_probability(2**-bits)}, or {bits:.1f} bits"
             fragments += self._render_span(offset, start)
@@ -208,6 +243,13 @@ class _SectionRenderer:
         fragments.append(document.mask[start:end])
         fragments[::2] = [prose.replace(HIDDEN_MARKUP, "").replace(CONTINUATION, "") for prose in fragments[::2]]
         return fragments
+
+
+def _label_lines(document: Document, offsets: list[int]) -> list[str]:
+    """Return the line number of each of `offsets`: in a notebook, that in its cell, with the cell's number."""
+    if document.format.name == "notebook":
+        return [f"cell {cell + 1}, line {line + 1}" for cell, line in find_cell_lines(document.source, offsets)]
+    return [str(line + 1) for line in LineIndex(document.source).find_lines(offsets).tolist()]
 
 
 def _render_note(*children: str) -> Markup:

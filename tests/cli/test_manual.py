@@ -59,3 +59,9 @@ def test_settings(home, write):
     engine = Engine(".")
     assert (engine.problems, engine.settings.folders) == ([], (home / "notes", home / "papers"))
     assert re.findall(r"^\| `([a-z-]+)` \|", (DOCS / "settings.md").read_text("utf-8"), re.MULTILINE) == KEYS
+
+
+def test_search(capsys):
+    line, _, expected_output = read_code_blocks("revising.md", "console")[0].partition("\n")
+    assert main(shlex.split(line)[2:]) == 0
+    assert capsys.readouterr().out == expected_output

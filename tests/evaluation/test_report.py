@@ -1,3 +1,5 @@
+import json
+import re
 from base64 import b64encode
 from hashlib import sha256
 from html.parser import HTMLParser
@@ -5,7 +7,9 @@ from html.parser import HTMLParser
 import pytest
 
 from ngram_ls import Engine
+from ngram_ls.cli import main
 from ngram_ls.evaluation.report import DocumentReport, render_report
+from tests.revision.test_repetition import CHAPTER
 
 HTML_PAYLOAD = "</p></style><script>alert(1)</script> \"><img src=x onerror='alert(2)'> &amp; <!-- ]]>"
 PROSE = "She looked out of the widnow at the garden.\n\n# Title\n\nPurple theorem sandwich gallops beneath Tuesday.\n"
@@ -92,3 +96,34 @@ def test_paragraph_axis_is_linear_when_headings_have_no_bar():
 def test_repeated_sentence_is_listed_once_among_the_least_likely():
     texts = render_and_parse(PROSE * 7).texts
     assert texts[texts.index("Least likely sentences") : texts.index("Heat map")].count("Purple") == 1
+
+
+def test_repetition_and_unlikely_phrases_link_to_their_paragraphs(tmp_path, write):
+    write(tmp_path, {"ngram-ls.toml": "", "a.md": CHAPTER})
+    assert main(["report", str(tmp_path / "a.md"), "-o", str(tmp_path / "report.html")]) == 0
+    html = (tmp_path / "report.html").read_text("utf-8")
+    assert {"Unlikely phrases", "Overused words", "Repeated phrases"} <= set(ParsedHtml(html).texts)
+    row = html.partition(">a low murmur of voices<")[2].partition("</tr>")[0]
+    assert re.findall('href="(.*?)"', row) == ["#d1-1", "#d1-2", "#d1-3"]
+
+
+def test_a_heat_map_in_another_language_is_explained():
+    def is_explained(text):
+        return any("another language" in text for text in render_and_parse(text).texts)
+
+    assert is_explained("Nous sommes allés à la gare ce matin, mais le train était déjà parti depuis longtemps.")
+    assert not is_explained(PROSE)
+
+
+def test_a_notebook_has_the_lines_of_its_cells():
+    cells = [
+        {"cell_type": "code", "source": []},
+        {"cell_type": "markdown", "source": ["# Title `\\n`\n", "\n", "She looked out of the widnow."]},
+    ]
+    assert "cell 2, line 3" in render_and_parse(json.dumps({"cells": cells}, indent=1), "a.ipynb").texts
+
+
+def test_the_paragraph_axis_ends_at_the_last_paragraph():
+    texts = render_and_parse(PROSE).texts
+    tick_labels = [text for text in texts[texts.index("Perplexity by paragraph") :] if text.isdigit()]
+    assert "4" not in tick_labels and "12" not in tick_labels and "3" in tick_labels
