@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ngram_ls.text.mask_codes import PLACEHOLDER
+from ngram_ls.text.mask_codes import CONTINUATION, PLACEHOLDER
 from ngram_ls.text.recovery_phrases import STOP_WORDS, find_recovery_phrases
 from ngram_ls.text.secret_labels import find_labels
 from ngram_ls.text.word_spans import WordSpans
@@ -62,6 +62,7 @@ _DELIMITED_ROWS = {
     ",": re.compile(r".*\n((?:(?=.*,\S).*\n?)++)"),
 }
 _CHANGE_VERB = re.compile(r"\b(?:chang\w+|(?:re)?set\w*|updat\w+) (?:my|our|the|his|her|their) ", re.IGNORECASE)
+_CHUNK = re.compile(r"\S+")
 _LETTERS = re.compile(r"[^\W\d_]+")
 
 # Words that follow "password is" in prose about passwords.
@@ -90,14 +91,20 @@ _MIN_COMPOUND_LENGTH = 10
 
 
 def mask_secrets(source: str, mask: str) -> str:
-    """Return `mask` with the secrets of `source` replaced by PLACEHOLDER. `source` has LF line ends."""
+    """Return `mask` with the secrets of `source` masked. `source` has LF line ends.
+
+    Each chunk of a secret is one PLACEHOLDER and then CONTINUATION, unlike inline code, whose text may be learned.
+    """
     source = source.replace("\N{NO-BREAK SPACE}", " ").replace("\N{NARROW NO-BREAK SPACE}", " ")
     words = WordSpans(source)
     parts = []
     offset = 0
     for start, end in sorted([*_find_labelled_secrets(source, words), *find_recovery_phrases(source, words)]):
         start = max(start, offset)
-        parts += [mask[offset:start], re.sub(r"\S", PLACEHOLDER, mask[start:end])]
+        parts += [
+            mask[offset:start],
+            _CHUNK.sub(lambda chunk: PLACEHOLDER.ljust(len(chunk[0]), CONTINUATION), mask[start:end]),
+        ]
         offset = max(offset, end)
     return "".join([*parts, mask[offset:]])
 

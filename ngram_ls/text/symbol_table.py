@@ -39,8 +39,10 @@ def get_token_type(word: str) -> TokenType:
 
 
 def get_letter_case(form: str) -> LetterCase:
+    if form[0] == "<":
+        return LetterCase.NONE
     if form.islower():
-        return LetterCase.LOWER if form[0] != "<" else LetterCase.NONE
+        return LetterCase.LOWER
     if form[0].isupper() and form[1:] == form[1:].lower():
         return LetterCase.CAPITAL
     if form.isupper():
@@ -66,7 +68,8 @@ class SymbolTable:
     def intern_forms(self, forms: list[str]) -> list[int]:
         """Return the id of each of `forms`, adding those that are new."""
         if new_forms := _intern_strings(forms, self.forms, self.form_ids):
-            words = list(map(normalize_word, new_forms))
+            # A markup term's form is CODE and its source text: see markup_terms.py.
+            words = [CODE if form.startswith(CODE) else normalize_word(form) for form in new_forms]
             new_words = _intern_strings(words, self.words, self.word_ids)
             self.type_of_word.extend(map(get_token_type, new_words))
             self.hash_of_word.extend(map(crc32, map(str.encode, new_words)))

@@ -1,0 +1,97 @@
+"""What the corpus learns from markup: the source text of terms, macros that are words, and the names of notes."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from ngram_ls.adaptation.corpus import Corpus
+from ngram_ls.adaptation.corpus_builder import CorpusBuilder
+from ngram_ls.adaptation.token_spans import unpack_spans
+from ngram_ls.text.chunks import CODE
+from ngram_ls.text.declarations import LATEX_FORMATS, Declarations, find_aliases, find_macro_words, is_note_name
+from ngram_ls.text.markup_terms import find_code_tokens, read_terms
+
+_NOTE_SUFFIXES = (".md", ".markdown")
+_MAX_NAME_WORDS = 4
+
+
+class SourceDocument(NamedTuple):
+    source: str
+    mask: str
+    format_name: str
+
+
+def add_source_documents(builder: CorpusBuilder, documents: Mapping[str, SourceDocument]) -> dict[str, Declarations]:
+    """Add `documents` to `builder` by name, with their terms. Return the declarations of those that have any."""
+    builder.add_documents({name: document.mask for name, document in documents.items()})
+    declarations = {name: _learn_markup(builder, name, *document) for name, document in documents.items()}
+    return {name: declared for name, declared in declarations.items() if declared}
+
+
+def _learn_markup(builder: CorpusBuilder, name: str, source: str, mask: str, format_name: str) -> Declarations:
+    """Give the terms of the document `name` of `builder` their surface forms, and return what `source` declares."""
+    table = builder.table
+    forms = builder.forms[name]
+    indices, is_beside_word = find_code_tokens(table.type_of_word.values.take(table.word_of_form.values.take(forms)))
+    if len(indices):
+        starts, _ = unpack_spans(builder.spans[name].take(indices))
+        terms = read_terms(source, mask, format_name, starts.tolist(), is_beside_word.tolist())
+        forms[indices] = table.intern_forms([CODE + term for term in terms])
+    if format_name in LATEX_FORMATS and (macro_words := find_macro_words(source)):
+        return {"macro_words": macro_words}
+    if format_name == "markdown" and (aliases := find_aliases(source)):
+        return {"aliases": aliases}
+    return {}
+
+
+class DeclaredNames:
+    """The declarations of all documents of a corpus."""
+
+    def __init__(self, document_names: list[str], declarations: Iterable[Declarations]) -> None:
+        self._document_names = document_names
+        self._declarations = list(declarations)
+
+    @cached_property
+    def macro_words(self) -> dict[str, str]:
+        """The word of each macro, or "" if it is no word, or if two documents define it differently."""
+        words: dict[str, str] = {}
+        for declarations in self._declarations:
+            for name, word in declarations.get("macro_words", {}).items():
+                words[name] = word if words.get(name, word) == word else ""
+        return words
+
+    @cached_property
+    def note_names(self) -> list[str]:
+        """The titles and aliases of the Markdown notes."""
+        titles = [PurePosixPath(name).stem for name in self._document_names if name.lower().endswith(_NOTE_SUFFIXES)]
+        aliases = [alias for declarations in self._declarations for alias in declarations.get("aliases", ())]
+        return sorted({*filter(is_note_name, titles), *aliases})
+
+    @cached_property
+    def proper_names(self) -> list[str]:
+        """Those of `note_names` that look like the name of a person, a place or a product."""
+        return list(filter(_is_proper_name, self.note_names))
+
+    @cached_property
+    def proper_name_words(self) -> frozenset[str]:
+        """The capitalized words of `proper_names`, also as possessives."""
+        words = [word for word in " ".join(self.proper_names).replace("-", " ").split() if word[0].isupper()]
+        return frozenset(word + ending for word in words for ending in ("", "'s", "’s"))
+
+
+def _is_proper_name(text: str) -> bool:
+    words = text.replace("-", " ").split()
+    is_alphabetic = all(word.replace("'", "").replace("’", "").removesuffix(".").isalpha() for word in words)
+    is_title_cased = bool(words) and words[0][0].isupper() and words[-1][0].isupper() and not text.isupper()
+    return is_alphabetic and is_title_cased and len(words) <= _MAX_NAME_WORDS
+
+
+_DECLARED_NAMES: WeakKeyDictionary[Corpus, DeclaredNames] = WeakKeyDictionary()
+
+
+def get_declared_names(corpus: Corpus) -> DeclaredNames:
+    if corpus not in _DECLARED_NAMES:
+        _DECLARED_NAMES[corpus] = DeclaredNames(corpus.names, corpus.metadata.get("declarations", {}).values())
+    return _DECLARED_NAMES[corpus]

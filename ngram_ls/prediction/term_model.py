@@ -1,0 +1,177 @@
+"""The probability of each markup term, given that the next token is CODE: a class-based language model.
+
+The corpus frequency is interpolated with the recent uses in the document, and then with the uses after the same one
+and two words. Each step is Dirichlet smoothing: (count + prior_weight * previous) / (total + prior_weight).
+"""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from ngram_ls.adaptation.adapted_model import AdaptedModel
+from ngram_ls.adaptation.markup_vocabulary import get_declared_names
+from ngram_ls.adaptation.positional_index import sample_word_positions
+from ngram_ls.arrays import Bools
+from ngram_ls.prediction.context import PredictionContext
+from ngram_ls.text.chunks import CODE, normalize_word
+from ngram_ls.text.document import Cursor, Document
+from ngram_ls.text.markup_terms import find_code_tokens, get_term_key, read_terms
+
+_MAX_CORPUS_TERMS = 5000
+_MAX_SAMPLED_USES = 100_000
+_MAX_PREFIX_MATCHES = 30
+_WINDOW_RADIUS = 3500
+"""In tokens. It covers the saved text that is held out of the corpus."""
+_MAX_DOCUMENT_USES = 150
+_RECENCY_EXPONENT = 0.8
+"""The nth nearest use in the document has the weight n to the minus this."""
+_RECENCY_PRIOR_WEIGHT = 2.0
+_CONTEXT_PRIOR_WEIGHT = 12.0
+_CORPUS_MATCH_WEIGHT = 0.25
+"""Of a use in the same context in another document, against one in this document."""
+_UNSEEN_TERM_COUNT = 10
+"""Added to the corpus total, so that a small corpus does not make its few terms certain."""
+_UNUSED_LINK_COUNT = 0.3
+"""Added to the count of the link to each note, so that a note is offered before any document links to it."""
+_MAX_CHARACTER = chr(0x10FFFF)
+
+
+class TermIndex:
+    """The corpus's most frequent terms in the syntax of one format, and the links to its notes, by prefix."""
+
+    def __init__(self, model: AdaptedModel, format_name: str) -> None:
+        self._corpus = corpus = model.corpus
+        self.format_name = format_name
+        self.code_id = model.vocabulary.get_ids([CODE]).item()
+        self.form_range = corpus.get_form_range(model.vocabulary.to_workspace_id(self.code_id))
+        self._declared_names = get_declared_names(corpus)
+        counts = corpus.form_counts[self.form_range.start : self.form_range.stop]
+        form_ids = self.form_range.start + np.argsort(-counts, kind="stable")[:_MAX_CORPUS_TERMS]
+        terms = {corpus.forms[form_id].removeprefix(CODE): form_id for form_id in form_ids.tolist()}
+        self.form_ids = {term: form_id for term, form_id in terms.items() if self.list_keys(term)}
+        """Most frequent first."""
+        self.terms_by_form_id = {form_id: term for term, form_id in self.form_ids.items()}
+        links = [f"[[{name}]]" for name in self._declared_names.note_names]
+        self.note_links = set(links if self.list_keys("[[note]]") else ())
+        self._terms = [*self.form_ids, *sorted(self.note_links.difference(self.form_ids))]
+        # An unused link is found only by its brackets, since this writer may not use wiki links at all.
+        keys = [self.list_keys(term)[: None if term in self.form_ids else 1] for term in self._terms]
+        self._entries = sorted((key, rank) for rank, term_keys in enumerate(keys) for key in term_keys)
+
+    def list_keys(self, term: str) -> list[str]:
+        """Return the lower-case texts whose prefixes select `term`, or none if it is not a term of this format."""
+        key = get_term_key(term, self.format_name)
+        if key is None:
+            return []
+        word = self._declared_names.macro_words.get(key) if term.startswith(f"\\{key}") else None
+        return [normalize_word(text) for text in (term, key, word) if text]
+
+    def find_terms(self, normalized_prefix: str) -> list[str]:
+        """Return the most frequent terms that have a key with `normalized_prefix`."""
+        if not normalized_prefix:
+            return self._terms[:_MAX_PREFIX_MATCHES]
+        start = bisect_left(self._entries, (normalized_prefix,))
+        end = bisect_left(self._entries, (normalized_prefix + _MAX_CHARACTER,))
+        matching_ranks = sorted({rank for _, rank in self._entries[start:end]})
+        return [self._terms[rank] for rank in matching_ranks[:_MAX_PREFIX_MATCHES]]
+
+    def is_in_several_documents(self, term: str) -> bool:
+        return term in self.form_ids and bool(
+            self._is_in_several_documents[self.form_ids[term] - self.form_range.start]
+        )
+
+    @cached_property
+    def _is_in_several_documents(self) -> Bools:
+        """For each form in `form_range`."""
+        corpus = self._corpus
+        workspace_id = corpus.word_of_form[self.form_range.start]
+        positions, _ = sample_word_positions(corpus.positional_index, np.array([workspace_id]), _MAX_SAMPLED_USES)
+        forms = corpus.form_ids.take(positions) - self.form_range.start
+        documents = corpus.sentence_boundaries[corpus.document_starts].searchsorted(positions)
+        any_documents = np.zeros(len(self.form_range), documents.dtype)
+        any_documents[forms] = documents
+        return np.bincount(forms[documents != any_documents.take(forms)], minlength=len(self.form_range)) > 0
+
+
+class TermModel:
+    """For one position of a document. In the counts, "" stands for every CODE token that is not a term."""
+
+    def __init__(self, index: TermIndex, context: PredictionContext, document: Document, cursor: Cursor) -> None:
+        self._index = index
+        self._context = context
+        self._recent_counts = defaultdict[str, float](float)
+        self._context_counts = (defaultdict[str, float](float), defaultdict[str, float](float))
+        """The uses after the same word, and after the same two words."""
+        for rank, (term, match_length) in enumerate(_find_document_uses(document, cursor), 1):
+            self._recent_counts[term] += rank**-_RECENCY_EXPONENT
+            for counts in self._context_counts[:match_length]:
+                counts[term] += 1
+        positions, lengths = context.corpus.find_matches(np.append(context.document.history[1:], index.code_id))
+        for context_length, counts in enumerate(self._context_counts, 1):
+            form_ids = context.model.corpus.form_ids.take(positions[lengths > context_length])
+            for form_id, count in Counter(form_ids.tolist()).items():
+                counts[index.terms_by_form_id.get(form_id, "")] += count * _CORPUS_MATCH_WEIGHT
+        self._document_keys = {term: index.list_keys(term) for term in self._recent_counts if term}
+
+    def get_probabilities(self, normalized_prefix: str) -> dict[str, float]:
+        """Return the probability of the likeliest terms that have a key with `normalized_prefix`."""
+        terms = self._index.find_terms(normalized_prefix)
+        terms += [
+            term for term, keys in self._document_keys.items() if any(key.startswith(normalized_prefix) for key in keys)
+        ]
+        if not normalized_prefix:
+            terms += filter(None, self._context_counts[0])
+        return {term: probability for term in terms if (probability := self._get_probability(term))}
+
+    def is_shared(self, term: str) -> bool:
+        """Return whether `term` is in the open document near the cursor, or in two others."""
+        return term in self._recent_counts or self._index.is_in_several_documents(term)
+
+    def _get_probability(self, term: str) -> float:
+        index = self._index
+        count: float = self._context.corpus.form_counts.item(index.form_ids[term]) if term in index.form_ids else 0
+        if term in index.note_links:
+            count += _UNUSED_LINK_COUNT
+        probability = count / self._corpus_total
+        for counts, total, prior_weight in self._levels:
+            probability = (counts.get(term, 0) + prior_weight * probability) / (total + prior_weight)
+        return probability
+
+    @cached_property
+    def _levels(self) -> list[tuple[dict[str, float], float, float]]:
+        """The counts of each step, their total, and the weight of the previous step."""
+        levels = [(self._recent_counts, _RECENCY_PRIOR_WEIGHT)]
+        levels += [(counts, _CONTEXT_PRIOR_WEIGHT) for counts in self._context_counts]
+        return [(counts, sum(counts.values()), prior_weight) for counts, prior_weight in levels]
+
+    @cached_property
+    def _corpus_total(self) -> float:
+        form_range = self._index.form_range
+        count = int(self._context.corpus.form_counts[form_range.start : form_range.stop].sum())
+        return _UNSEEN_TERM_COUNT + count + _UNUSED_LINK_COUNT * len(self._index.note_links)
+
+
+def _find_document_uses(document: Document, cursor: Cursor) -> Iterator[tuple[str, int]]:
+    """Yield the CODE tokens near `cursor`, nearest first: each one's term, and how many words before it match."""
+    cursor_index = document.tokens.find_first_token(cursor.start)
+    first_index = max(0, cursor_index - _WINDOW_RADIUS)
+    tokens = document.tokens[first_index : cursor_index + _WINDOW_RADIUS]
+    indices, is_beside_word = find_code_tokens(tokens.types)
+    nearest = np.abs(indices + first_index - cursor_index).argsort(kind="stable")[:_MAX_DOCUMENT_USES]
+    if not len(nearest):
+        return
+    indices = indices.take(nearest)
+    last_words = cursor.tokens[max(0, cursor.index - 2) : cursor.index].words
+    is_bigram_match = tokens.words.take(indices - 1, mode="clip") == last_words[-1]
+    is_trigram_match = is_bigram_match & (tokens.words.take(indices - 2, mode="clip") == last_words[0])
+    match_lengths = is_bigram_match.astype(np.intp) + is_trigram_match
+    start = max(0, tokens.starts.item(indices.min()) - 1)
+    end = tokens.ends.item(indices.max()) + 1
+    source = document.source_buffer.get_slice(start, end)
+    mask = document.mask_buffer.get_slice(start, end)
+    starts = (tokens.starts.take(indices) - start).tolist()
+    terms = read_terms(source, mask, document.format.name, starts, is_beside_word.take(nearest).tolist())
+    yield from zip(terms, match_lengths.tolist(), strict=True)
