@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ngram_ls.adaptation.mlp import Layer, run_layers
 from ngram_ls.arrays import Floats
 from ngram_ls.prediction.candidate_features import FeatureArray, FeatureExtractor
 from ngram_ls.prediction.first_pass import FirstPassModel
@@ -31,9 +32,7 @@ def run_mlp(weights: MlpWeights, word_features: Floats, list_features: Floats) -
     `list_features` is broadcast over the rows. Only array operators are used, so that fitting can differentiate this.
     """
     first_layer = word_features @ weights.word_input + list_features @ weights.list_input
-    second_layer = (first_layer * (first_layer > 0)) @ weights.hidden + weights.hidden_bias
-    logits: Floats = (second_layer * (second_layer > 0)) @ weights.output
-    return logits
+    return run_layers(first_layer, [Layer(weights.hidden, weights.hidden_bias), Layer(weights.output)])
 
 
 def apply_mlp(file_stem: str, nbest: NBestList, word_features: FeatureArray, list_features: FeatureArray) -> NBestList:

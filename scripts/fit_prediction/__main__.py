@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ngram_ls.adaptation.base_model import load_weights
+from ngram_ls.adaptation.weights import load_weights
 from ngram_ls.bundled import get_bundled_path
 from ngram_ls.prediction.weights import load_weight_array
 from scripts.fit_prediction.interpolation import fit_gating, fit_mixture, fit_phrases

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.predict import measure_words
-from ngram_ls.adaptation.base_model import load_weights
+from ngram_ls.adaptation.weights import load_weights
 from ngram_ls.prediction import Predictor, SuggestOptions
 from ngram_ls.prediction.weights import load_weight_array
 from ngram_ls.text.document import Document

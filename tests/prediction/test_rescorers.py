@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ngram_ls.adaptation.base_model import load_weights
+from ngram_ls.adaptation.weights import load_weights
 from ngram_ls.prediction import Predictor
 from ngram_ls.prediction.predictor import RESCORER_FACTORIES
 from ngram_ls.prediction.weights import load_weight_array
