@@ -18,6 +18,7 @@ from typing import Protocol
 from benchmarks.client import SERVE, Buffer, Server
 
 WORD = re.compile(r"(?<![\w'’])[^\W\d_]+(?:['’][^\W\d_]+)*(?!\w)")
+NAME = re.compile(r"(?<=[a-z,] )[A-Z][^\W\d_]{3,}(?!['’\w])")
 
 
 class Predictor(Protocol):

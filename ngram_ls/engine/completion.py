@@ -1,5 +1,6 @@
-"""The engine's completions and ghost text."""
+"""The engine's completions, ghost text and continuations."""
 
+from concurrent.futures import Future
 from typing import TYPE_CHECKING
 
 from ngram_ls.engine.documents import validate_offset
@@ -10,6 +11,7 @@ from ngram_ls.workspace.configuration import Configuration
 
 if TYPE_CHECKING:
     from ngram_ls.prediction import Predictor, Suggestion, SuggestOptions
+    from ngram_ls.prediction.continuations import ContinuationSearch
 
 _TERM_CONTEXT_LENGTH = 200
 
@@ -51,9 +53,26 @@ class Completer:
         """Return the text to insert at `offset`, or "" if no prediction is confident."""
         offset = validate_offset(document, offset)
         options = self._get_suggest_options()
-        text = self._get_predictor().get_ghost_text(document, offset, options, selected)
-        term_offset = self._find_term(document, offset, text)
-        return text if term_offset is None else text[:term_offset].rstrip(" -")
+        return self._trim_at_term(
+            document, offset, self._get_predictor().get_ghost_text(document, offset, options, selected)
+        )
+
+    def get_pending_passes(self) -> Future[None] | None:
+        """Return the future of the neural model's passes for the last prediction, if they are running."""
+        future = self._neural_client.last_prediction
+        return future if future and not future.done() and self._neural_client.get_state() == "running" else None
+
+    def create_continuation_search(self, document: Document, offset: int) -> "ContinuationSearch":
+        predictor = self._get_predictor()
+        client = self._neural_client
+        uses_neural_model = predictor.neural_scorer and client.start_worker() and client.get_state() == "running"
+        score_extensions = client.score_extensions if uses_neural_model else None
+        return predictor.create_continuation_search(document, offset, self._get_suggest_options(), score_extensions)
+
+    def format_continuations(self, document: Document, offset: int, texts: list[str]) -> list[str]:
+        """Return the distinct sources to insert at `offset` for `texts`, each up to its first term to avoid."""
+        sources = (self._trim_at_term(document, offset, document.escape_text(text, offset) or "") for text in texts)
+        return [source for source in dict.fromkeys(sources) if source.strip()]
 
     def get_word_end_probability(self, document: Document, offset: int | None = None) -> float:
         """Return the probability that the word before `offset` is complete."""
@@ -68,6 +87,10 @@ class Completer:
             client.score_word if self._configuration.settings.neural and client.is_available() else None
         )
         return predictor
+
+    def _trim_at_term(self, document: Document, offset: int, text: str) -> str:
+        term_offset = self._find_term(document, offset, text)
+        return text if term_offset is None else text[:term_offset].rstrip(" -")
 
     def _find_term(self, document: Document, offset: int, text: str) -> int | None:
         """Return the index in `text`, inserted at `offset`, of the first word that completes one of `[terms]`."""

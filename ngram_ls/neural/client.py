@@ -1,4 +1,4 @@
-"""The caller's side of the worker process. Only `predict_word`, `wait_for_result` and a blocking `score_word` wait."""
+"""The caller's side of the worker process. Only `wait_for_result` and a blocking `score_word` wait."""
 
 import itertools
 import os
@@ -8,16 +8,16 @@ import threading
 import time
 import weakref
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from ngram_ls.neural import installation, messages
-from ngram_ls.neural.messages import ComparisonRequest, PredictionRequest, Request
+from ngram_ls.neural.messages import ComparisonRequest, ExtensionRequest, PredictionRequest, Request
 
 if TYPE_CHECKING:
     from ngram_ls.neural.tokenizer import Tokenizer
@@ -78,8 +78,10 @@ class NeuralClient:
         self._failure_count = 0
         self._restart_time = 0.0
         self._request_ids = itertools.count()
-        self._futures: dict[int, Future[float | None]] = {}
-        self._last_prediction: tuple[str, str, bool] | None = None
+        self._futures: dict[int, Future[Any]] = {}
+        self.last_prediction: Future[None] | None = None
+        """It is done when the passes that `score_word` last started are."""
+        self._last_prediction_key: tuple[str, str, tuple[str, ...]] | None = None
         self._scores_by_context: OrderedDict[str, WordScores] = OrderedDict()
         self._comparisons: OrderedDict[tuple[str, str], Future[float | None]] = OrderedDict()
 
@@ -122,38 +124,40 @@ class NeuralClient:
             if worker := self._worker:
                 worker.kill()
                 worker.outbox.put(None)
-            self._worker = self._last_prediction = None
+            self._worker = None
+            self._last_prediction_key = None
             self._scores_by_context.clear()
             while self._futures:
                 self._futures.popitem()[1].set_result(None)
 
-    def score_word(self, context: str, prefix: str) -> "WordScores | None":
-        """Return the scores of the word that follows `context` and starts with `prefix`, or None if there are none."""
-        if self.is_blocking:
-            return self.predict_word(context, prefix)
-        self.request_scores(context, prefix)
-        return self.get_scores(context)
+    def score_word(
+        self, context: str, prefix: str = "", likely_forms: Mapping[str, float] | None = None
+    ) -> "WordScores | None":
+        """Start the passes for the word that follows `context` and starts with `prefix`, and return its scores so far.
 
-    def request_scores(self, context: str, prefix: str) -> None:
-        """Start the passes for the word that follows `context` and starts with `prefix`."""
+        Without `likely_forms`, it starts none unless `context` is new.
+        """
+        key = context, prefix, tuple(likely_forms or ())
         with self._lock:
-            if self.start_worker() and self._last_prediction != (context, prefix, False):
-                self._last_prediction = context, prefix, False
-                self._send_request(PredictionRequest(context, prefix))
-
-    def get_scores(self, context: str) -> "WordScores | None":
-        """Return the scores of the word after `context` that have arrived, if any."""
+            last_key = self._last_prediction_key
+            if not last_key or last_key[0] != context or (likely_forms is not None and last_key != key):
+                forms = dict(likely_forms or {})
+                self.last_prediction = self._submit_request(
+                    lambda request_id: PredictionRequest(request_id, context, prefix, forms, self.is_blocking)
+                )
+                self._last_prediction_key = key if self._worker else None
+            future = self.last_prediction
+        if self.is_blocking and future:
+            self.wait_for_result(future)
         return self._scores_by_context.get(context.removesuffix(" "))
 
-    def predict_word(self, context: str, prefix: str) -> "WordScores | None":
-        """Return the scores of the word that follows `context` and starts with `prefix`, after all passes."""
+    def score_extensions(self, context: str, texts: list[str]) -> "Future[list[WordScores] | None]":
+        """Return a future of the first-token scores after `context` plus each of `texts`, or of None on failure."""
         with self._lock:
-            if not self.start_worker() or self._last_prediction == (context, prefix, True):
-                return self.get_scores(context)
-            self._last_prediction = context, prefix, True
-            future = self._submit_request(lambda request_id: PredictionRequest(context, prefix, request_id))
-        self.wait_for_result(future)
-        return self.get_scores(context)
+            self._last_prediction_key = None
+            return self._submit_request(
+                lambda request_id: ExtensionRequest(request_id, context, texts, self.is_blocking)
+            )
 
     def compare_texts(self, original: str, corrected: str) -> Future[float | None]:
         """Return a future of log P(`corrected`) - log P(`original`), or of None if the model is unavailable."""
@@ -164,7 +168,7 @@ class NeuralClient:
             _store_recent(self._comparisons, (original, corrected), future, _MAX_CACHED_COMPARISONS)
             return future
 
-    def wait_for_result(self, future: Future[float | None]) -> float | None:
+    def wait_for_result(self, future: Future[_Value | None]) -> _Value | None:
         """Return the result of `future`. A worker that takes RESULT_TIMEOUT_SECONDS counts as dead."""
         try:
             return future.result(RESULT_TIMEOUT_SECONDS)
@@ -176,8 +180,8 @@ class NeuralClient:
         """Treat the worker as dead."""
         self._record_failure("the neural model's process stopped responding")
 
-    def _submit_request(self, build_request: Callable[[int], Request]) -> Future[float | None]:
-        future = Future[float | None]()
+    def _submit_request(self, build_request: Callable[[int], Request]) -> Future[Any]:
+        future = Future[Any]()
         future.set_running_or_notify_cancel()  # Callers share it, so none may cancel it.
         if self.start_worker():
             self._futures[request_id := next(self._request_ids)] = future
@@ -255,7 +259,10 @@ class NeuralClient:
                 if worker is not self._worker:
                     return
                 if isinstance(reply, messages.Result):
-                    self._futures.pop(reply.request_id).set_result(reply.log_likelihood_ratio)
+                    result: object = reply.value
+                    if isinstance(reply.value, list):
+                        result = [WordScores.from_bytes(tokenizer, row, {}) for row in reply.value]
+                    self._futures.pop(reply.request_id).set_result(result)
                 elif scores := WordScores.from_message(tokenizer, reply, self._scores_by_context.get(reply.context)):
                     _store_recent(self._scores_by_context, reply.context, scores, _MAX_CACHED_CONTEXTS)
 

@@ -3,7 +3,7 @@
 There are two caches. After a jump, one answers at once from a short context while the other reads a long one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rapidfuzz.distance import Prefix
 
@@ -29,7 +29,27 @@ class ContextLimits:
     """Read in one background pass."""
     tree_slots: int = 128
 
+    def scale_to_speed(self, seconds_per_token: float) -> "ContextLimits":
+        """Return these limits, lowered so that each kind of reading ends in time at `seconds_per_token`."""
 
+        def limit_count(token_count: int, seconds: float) -> int:
+            return max(token_count // _MAX_REDUCTION, min(token_count, int(seconds / seconds_per_token)))
+
+        long_context = limit_count(self.long_context, _LONG_CONTEXT_SECONDS)
+        return replace(
+            self,
+            short_context=limit_count(self.short_context, _SHORT_CONTEXT_SECONDS),
+            long_context=long_context,
+            min_context=self.min_context * long_context // self.long_context,
+            max_pending=limit_count(self.max_pending, _PENDING_SECONDS),
+        )
+
+
+_SHORT_CONTEXT_SECONDS = 0.2
+_PENDING_SECONDS = 0.3
+_LONG_CONTEXT_SECONDS = 5
+_MAX_REDUCTION = 4
+"""With still less context, the model adds little to the n-gram model."""
 _ANCHOR_LENGTH = 16
 
 
@@ -45,7 +65,7 @@ class _Match:
 class ContextCache:
     def __init__(self, transformer: Transformer, limits: ContextLimits) -> None:
         self._transformer = transformer
-        self._limits = limits
+        self.limits = limits
         capacity = 1 + limits.max_context + limits.tree_slots
         self._caches = [KeyValueCache(transformer.config, capacity) for _ in range(2)]
 
@@ -54,7 +74,7 @@ class ContextCache:
 
         With `allow_short`, the work is bounded by `max_pending` tokens, and the cache may hold few of `token_ids`.
         """
-        limits = self._limits
+        limits = self.limits
         length = len(token_ids)
         matches = [match for cache in self._caches if (match := _select_longest(_find_matches(cache, token_ids)))]
         if allow_short:
@@ -72,9 +92,13 @@ class ContextCache:
         end = max(match.start, min(match.end, length - 1))
         return match.cache, self._append_tokens(_Match(match.cache, match.start, end), token_ids[end:], 1)[0]
 
+    def has_room(self, cache: KeyValueCache, token_count: int) -> bool:
+        """Return whether `cache` can take `token_count` more tokens without an eviction."""
+        return len(cache.token_ids) + token_count <= self.limits.max_context
+
     def is_short(self, cache: KeyValueCache, token_ids: list[int]) -> bool:
         """Return whether `cache`, which ends as `token_ids` does, lacks context that is worth reading."""
-        return len(cache.token_ids) < min(len(token_ids), self._limits.min_context)
+        return len(cache.token_ids) < min(len(token_ids), self.limits.min_context)
 
     def extend_spare_cache(self, active_cache: KeyValueCache, token_ids: list[int]) -> bool:
         """Read one chunk of a long context of `token_ids` into the other cache. Return whether it has caught up."""
@@ -83,19 +107,19 @@ class ContextCache:
             match for match in _find_matches(cache, token_ids) if self._is_worth_extending(match, len(token_ids))
         ]
         if not (match := _select_longest(matches)):
-            start = max(0, len(token_ids) - self._limits.long_context)
+            start = max(0, len(token_ids) - self.limits.long_context)
             match = _Match(cache, start, start)
-        if chunk := token_ids[match.end : match.end + self._limits.chunk]:
+        if chunk := token_ids[match.end : match.end + self.limits.chunk]:
             self._append_tokens(match, chunk, 0)
         return match.end + len(chunk) == len(token_ids)
 
     def _is_worth_extending(self, match: _Match, length: int) -> bool:
-        is_long = match.start == 0 or length - match.start >= self._limits.min_context
-        return is_long and length - match.end <= self._limits.long_context
+        is_long = match.start == 0 or length - match.start >= self.limits.min_context
+        return is_long and length - match.end <= self.limits.long_context
 
     def _append_tokens(self, match: _Match, new_ids: list[int], row_count: int) -> LogProbabilities:
         cache = match.cache
-        limits = self._limits
+        limits = self.limits
         cache.truncate_tokens(match.end - match.start)
         if (excess := len(cache.token_ids) + len(new_ids) - limits.max_context) > 0:
             cache.evict_oldest(excess + limits.eviction)

@@ -12,14 +12,27 @@ _LENGTH_BYTES = 4
 
 
 class PredictionRequest(Struct, tag=True, frozen=True):
-    """It supersedes all earlier prediction requests."""
+    """It supersedes all earlier prediction requests. `Result` follows its last `Scores`."""
 
+    request_id: int
     context: str
     """The prose before the current word, with the space before that word if there is one."""
-    prefix: str
+    prefix: str = ""
     """The current word, up to the cursor."""
-    request_id: int | None = None
-    """Set by a caller that waits. The worker then reads the full context first, and ends with `Result`."""
+    likely_forms: dict[str, float] = {}
+    """The probabilities of the likeliest surface forms of the current word, which decide what is worth a pass."""
+    is_blocking: bool = False
+    """If so, the full context is read first, and the result does not depend on the machine's speed."""
+
+
+class ExtensionRequest(Struct, tag=True, frozen=True):
+    """For the next-token distribution after each of `texts`, which continue `context`."""
+
+    request_id: int
+    context: str
+    """Without a trailing space."""
+    texts: list[str]
+    is_blocking: bool = False
 
 
 class ComparisonRequest(Struct, tag=True, frozen=True):
@@ -50,7 +63,8 @@ class Scores(Struct, tag=True):
 
 class Result(Struct, tag=True):
     request_id: int
-    log_likelihood_ratio: float = 0.0
+    value: float | list[bytes] | None = None
+    """The log-likelihood ratio for a `ComparisonRequest`, or the distributions for an `ExtensionRequest`."""
 
 
 class Ready(Struct, tag=True):
@@ -63,7 +77,7 @@ class Failure(Struct, tag=True):
     reason: str
 
 
-Request = PredictionRequest | ComparisonRequest
+Request = PredictionRequest | ExtensionRequest | ComparisonRequest
 Reply = Scores | Result | Ready | Failure
 
 

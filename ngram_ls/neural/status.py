@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from ngram_ls.errors import NgramError
 from ngram_ls.neural import installation
 from ngram_ls.neural.client import ModelState, NeuralClient
+from ngram_ls.neural.releases import count_missing_bytes
 
 _DESCRIPTIONS = {
     "not-installed": "n-gram model only. `ngram-ls install neural` adds a neural model",
@@ -20,6 +21,8 @@ _DESCRIPTIONS = {
 class NeuralStatus(NamedTuple):
     state: ModelState | Literal["disabled", "unsupported"]
     description: str
+    missing_bytes: int
+    """The size of the download that an editor may offer, or 0."""
 
 
 def get_neural_status(client: NeuralClient, is_enabled: bool, verify: bool = False) -> NeuralStatus:
@@ -37,4 +40,8 @@ def get_neural_status(client: NeuralClient, is_enabled: bool, verify: bool = Fal
         except NgramError as error:
             state = "failed"
             reason = str(error)
-    return NeuralStatus(state, _DESCRIPTIONS[state].format(reason=reason))
+    description = _DESCRIPTIONS[state].format(reason=reason)
+    missing_bytes = 0 if state in ("disabled", "unsupported") else count_missing_bytes()
+    if missing_bytes and state in ("unloaded", "loading", "running"):
+        description += ". It serves suggestions only: `ngram-ls install neural` adds grammar checking"
+    return NeuralStatus(state, description, missing_bytes)

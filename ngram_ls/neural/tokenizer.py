@@ -22,6 +22,7 @@ class Tokenizer:
         start_ids.sort(key=self.token_texts.__getitem__)
         self._word_start_ids = np.array(start_ids)
         self._word_start_texts = [self.token_texts[token_id] for token_id in start_ids]
+        self._first_characters = np.array([text[:1] for text in self.token_texts])
 
     def encode_text(self, text: str) -> list[int]:
         """Return the token ids of `text`, in which the name of a special token is ordinary text."""
@@ -29,6 +30,10 @@ class Tokenizer:
 
     def decode_tokens(self, token_ids: list[int]) -> str:
         return self._tokenizer.decode(token_ids, skip_special_tokens=False)
+
+    def find_mark_tokens(self, mark: str) -> NDArray[np.intp]:
+        """Return the ids of the tokens that start with the character `mark`."""
+        return np.flatnonzero(self._first_characters.view(np.uint32) == ord(mark))
 
     def find_word_tokens(self, text_prefix: str) -> NDArray[np.intp]:
         """Return the ids of the tokens that start with `text_prefix` and are letters after an optional space."""

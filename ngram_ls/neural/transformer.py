@@ -1,7 +1,11 @@
 """Forward passes over a key-value cache. The cached tokens are a sequence, which a tree of tokens may follow."""
 
-from collections.abc import Sequence
+import statistics
+import time
+from collections import deque
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +18,17 @@ LogProbabilities = NDArray[np.float32]
 """The last axis is indexed by token id."""
 
 _MASKED = -1e9
+MIN_TIMED_TOKENS = 12
+"""A shorter pass is dominated by reading the weights, so it says little about the cost of a token."""
+_TIMED_PASS_COUNT = 7
+
+_Value = TypeVar("_Value")
+
+
+def select_subtree(tree: Mapping[TokenPath, _Value], root: TokenPath) -> dict[TokenPath, _Value]:
+    """Return the entries of `tree` for the descendants of `root`, with paths that start after it."""
+    depth = len(root)
+    return {path[depth:]: value for path, value in tree.items() if len(path) > depth and path[:depth] == root}
 
 
 class PassInterrupted(Exception):
@@ -42,6 +57,17 @@ class KeyValueCache:
         del self.token_ids[token_count:]
         self.paths.clear()
 
+    def promote_path(self, path: TokenPath) -> None:
+        """Make `path`, which is in the tree, part of `token_ids`, and keep only its subtree. No position changes."""
+        first_slot = 1 + len(self.token_ids)
+        slot_by_path = {node: slot for slot, node in enumerate(self.paths, first_slot)}
+        subtree = select_subtree(slot_by_path, path)
+        slots = [*(slot_by_path[path[:length]] for length in range(1, len(path) + 1)), *subtree.values()]
+        for array in self.keys, self.values:
+            array[..., first_slot : first_slot + len(slots), :] = array[..., slots, :]
+        self.token_ids.extend(path)
+        self.paths = list(subtree)
+
     def evict_oldest(self, token_count: int) -> None:
         """Drop the first `token_count` tokens and the tree, and move the other tokens down without a forward pass.
 
@@ -67,6 +93,13 @@ class Transformer:
         self._session = create_session(graph_path)
         self._run_options = RunOptions()
         self._run_options.log_severity_level = self._session.get_session_options().log_severity_level
+        self._token_durations = deque[float](maxlen=_TIMED_PASS_COUNT)
+
+    def get_seconds_per_token(self) -> float:
+        """Return the median wall-clock cost of a token in the latest long passes. The first call may run one."""
+        if not self._token_durations:
+            self.append_tokens(KeyValueCache(self.config, 1 + MIN_TIMED_TOKENS), [0] * MIN_TIMED_TOKENS, 0)
+        return statistics.median(self._token_durations)
 
     def set_interrupted(self, is_interrupted: bool) -> None:
         """Make the running pass and later ones raise `PassInterrupted`, or stop doing so. Thread-safe."""
@@ -132,10 +165,13 @@ class Transformer:
                 buffer = "cpu", 0, np.float32, layer.shape, layer.ctypes.data
                 binding.bind_input(f"past_{kind}.{index}", *buffer)
                 binding.bind_output(f"present_{kind}.{index}", *buffer)
+        start_time = time.perf_counter()
         try:
             self._session.run_with_iobinding(binding, self._run_options)
         except RuntimeError:
             if self._run_options.terminate:
                 raise PassInterrupted from None
             raise
+        if len(token_ids) >= MIN_TIMED_TOKENS:
+            self._token_durations.append((time.perf_counter() - start_time) / len(token_ids))
         return np.array(binding.get_outputs()[0].numpy(), np.float32)

@@ -3,7 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +32,8 @@ class PhraseStep(NamedTuple):
     surface_form: str
     probability: float
     """That `joiner` and the whole word follow, if the steps before are right."""
+    is_end_scored: bool
+    """If not, `probability` includes that of the longer words that start with the same tokens."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,11 +45,15 @@ class WordScores:
     nodes: dict[TokenPath, TreeNode]
 
     @classmethod
+    def from_bytes(cls, tokenizer: Tokenizer, log_probabilities: bytes, nodes: dict[TokenPath, TreeNode]) -> Self:
+        return cls(tokenizer, np.frombuffer(log_probabilities, np.float16).astype(np.float32), nodes)
+
+    @classmethod
     def from_message(cls, tokenizer: Tokenizer, scores: Scores, earlier: "WordScores | None") -> "WordScores | None":
         """Return `earlier` with `scores` added, or None if neither has the distribution of the first token."""
         nodes = earlier.nodes | scores.nodes if earlier else scores.nodes
         if scores.log_probabilities is not None:
-            return cls(tokenizer, np.frombuffer(scores.log_probabilities, np.float16).astype(np.float32), nodes)
+            return cls.from_bytes(tokenizer, scores.log_probabilities, nodes)
         return earlier and cls(tokenizer, earlier.log_probabilities, nodes)
 
     def score_form(self, separator: str, surface_form: str) -> FormScore:
@@ -66,6 +72,10 @@ class WordScores:
         """Return the probability that the next token is letters that start with `prefix`."""
         return float(np.exp(self.log_probabilities.take(self.tokenizer.find_word_tokens(separator + prefix))).sum())
 
+    def get_mark_probability(self, mark: str) -> float:
+        """Return the probability that the next token starts with the punctuation `mark`."""
+        return float(np.exp(self.log_probabilities.take(self.tokenizer.find_mark_tokens(mark))).sum())
+
     def propose_forms(self, separator: str, prefix: str, count: int) -> list[str]:
         """Return the `count` likeliest tokens that start with `prefix`, and the tree's greedy completions of words."""
         text_prefix = separator + prefix
@@ -82,20 +92,25 @@ class WordScores:
         forms = (text[len(separator) :] for text in texts if text.startswith(text_prefix))
         return list(dict.fromkeys(form for form in forms if form.replace("'", "", 1).isalpha()))
 
-    def continue_phrase(self, separator: str, surface_form: str) -> list[PhraseStep] | None:
-        """Return the words of the greedy continuation of `surface_form`, or None if the tree lacks that word."""
+    def continue_phrase(self, separator: str, surface_form: str) -> list[PhraseStep]:
+        """Return the words of the greedy continuation of `surface_form`, as far as the tree has them."""
         path = tuple(self.tokenizer.encode_text(separator + surface_form))
         if not (node := self.nodes.get(path)):
-            return None
+            return []
         steps: list[PhraseStep] = []
         text = ""
         log_probability = -node.end_log_probability
-        while next_node := self.nodes.get(path := (*path, node.best_token_id)):
-            text += self.tokenizer.token_texts[path[-1]]
+        while node:
+            path = (*path, node.best_token_id)
+            text += self.tokenizer.token_texts[node.best_token_id]
             log_probability += node.best_log_probability
-            node = next_node
-            if node.best_token_id not in node.word_log_probabilities and (match := _PHRASE_STEP.fullmatch(text)):
-                steps.append(PhraseStep(match[1], match[2], math.exp(log_probability + node.end_log_probability)))
+            node = self.nodes.get(path)
+            is_word_end = not node or node.best_token_id not in node.word_log_probabilities
+            if is_word_end and (match := _PHRASE_STEP.fullmatch(text)):
+                end_log_probability = node.end_log_probability if node else 0.0
+                steps.append(
+                    PhraseStep(match[1], match[2], math.exp(log_probability + end_log_probability), bool(node))
+                )
                 text = ""
-                log_probability = -node.end_log_probability
+                log_probability = -end_log_probability
         return steps

@@ -1,7 +1,7 @@
 """The inference process: `python -m ngram_ls.neural.worker MODEL_DIRECTORY`.
 
-In order of priority it runs the latest prediction request, reads a longer context, and compares texts. A request for
-another context interrupts any forward pass but the one for the next token.
+In order of priority it extends continuations, runs the latest prediction request, reads a longer context, and compares
+texts. Only the last two are interrupted: a prediction pass is short, and the next context often reuses it.
 """
 
 import os
@@ -19,7 +19,9 @@ from ngram_ls.errors import NgramError
 from ngram_ls.neural import installation, messages
 from ngram_ls.neural.comparison import TextComparer
 from ngram_ls.neural.config import ModelConfig
-from ngram_ls.neural.messages import ComparisonRequest, PredictionRequest, Reply, Request
+from ngram_ls.neural.context_cache import ContextLimits
+from ngram_ls.neural.cpu_budget import MIN_PASS_PROBABILITY, CpuBudget
+from ngram_ls.neural.messages import ComparisonRequest, ExtensionRequest, PredictionRequest, Reply, Request
 from ngram_ls.neural.prediction_session import PredictionSession
 from ngram_ls.neural.tokenizer import Tokenizer
 from ngram_ls.neural.transformer import PassInterrupted, Transformer
@@ -37,63 +39,83 @@ class Scheduler:
         self._send = send
         self._session = PredictionSession(transformer, tokenizer)
         self._comparer = TextComparer(transformer, tokenizer)
+        self._budget = CpuBudget()
         self._condition = threading.Condition()
-        self._pending_prediction: PredictionRequest | None = None
-        self._last_prediction: PredictionRequest | None = None
-        self._superseded_ids: list[int | None] = []
+        self._extensions = deque[ExtensionRequest]()
+        self._predictions = deque[PredictionRequest]()
         self._comparisons = deque[ComparisonRequest]()
-        self._is_interrupted_by: Callable[[PredictionRequest], bool] | None = None
+        self._context = ""
+        self._is_interruptible = False
 
     def submit_request(self, request: Request) -> None:
         """Thread-safe."""
         with self._condition:
             if isinstance(request, ComparisonRequest):
                 self._comparisons.append(request)
+            elif isinstance(request, ExtensionRequest):
+                self._extensions.append(request)
             else:
-                if self._pending_prediction:
-                    self._superseded_ids.append(self._pending_prediction.request_id)
-                self._pending_prediction = request
-                if self._is_interrupted_by and self._is_interrupted_by(request):
-                    self._transformer.set_interrupted(True)
+                self._predictions.append(request)
+            self._update_interruption()
             self._condition.notify()
 
     def run_next_task(self) -> None:
         """Run the task with the highest priority, after waiting for one."""
+        session = self._session
         with self._condition:
             self._condition.wait_for(
-                lambda: self._pending_prediction or self._session.has_short_context or self._comparisons
+                lambda: self._extensions or self._predictions or session.has_short_context or self._comparisons
             )
-            request = self._pending_prediction
-            self._pending_prediction = None
-            superseded_ids = self._superseded_ids
-            self._superseded_ids = []
-        for request_id in superseded_ids:
-            if request_id is not None:
-                self._send(messages.Result(request_id))
-        if request:
-            self._run_prediction(request)
-            return
-        with self._allow_interruption(lambda _: True):
-            if not self._session.has_short_context:
+        if self._extensions:
+            extension = self._extensions.popleft()
+            self._set_context(extension.context, extension.is_blocking)
+            self._send(messages.Result(extension.request_id, session.score_extensions(extension.texts)))
+        elif self._predictions:
+            prediction = self._predictions.popleft()
+            if not self._predictions:  # Or else a later request supersedes it.
+                self._run_prediction(prediction)
+            self._send(messages.Result(prediction.request_id))
+        elif session.has_short_context:
+            self._extend_context()
+        else:
+            with self._allow_interruption():
                 self._compare_next()
-            elif self._session.extend_context():
-                with self._condition:
-                    self._pending_prediction = self._pending_prediction or self._last_prediction
+
+    def _set_context(self, context: str, is_blocking: bool) -> None:
+        self._context = context
+        limits = ContextLimits()
+        if not is_blocking:
+            limits = limits.scale_to_speed(self._transformer.get_seconds_per_token())
+        self._session.context_cache.limits = limits
+        if scores := self._session.set_context(context, allow_short=not is_blocking):
+            self._send(scores)
+
+    def _extend_context(self) -> None:
+        is_complete = False
+        with self._allow_interruption():
+            is_complete = self._session.extend_context()
+        if is_complete:
+            self._set_context(self._context, is_blocking=False)
 
     def _run_prediction(self, request: PredictionRequest) -> None:
-        self._last_prediction = request
-        is_background = request.request_id is None
-        if scores := self._session.set_context(request.context, allow_short=is_background):
-            self._send(scores)
+        session = self._session
+        budget = self._budget
+        budget.record_text_length(len(request.context) + len(request.prefix))
+        with budget.charge_cpu_time():
+            self._set_context(request.context, request.is_blocking)
         separator = " " if request.context.endswith(" ") else ""
-        with self._allow_interruption(lambda newer: newer.context != request.context):
-            for results in self._session.expand_tree(separator, request.prefix, speculate=is_background):
-                for scores in results:
-                    self._send(scores)
-                if self._pending_prediction:
-                    break
-        if request.request_id is not None:
-            self._send(messages.Result(request.request_id))
+        starts = session.find_starts(separator, request.prefix, request.likely_forms)
+        while True:
+            if request.prefix and (speculated := session.get_speculated_scores(separator + request.prefix)):
+                self._send(speculated)
+            if self._predictions or self._extensions:
+                return
+            min_probability = MIN_PASS_PROBABILITY if request.is_blocking else budget.get_min_probability()
+            with budget.charge_cpu_time():
+                scores = session.expand_tree(starts, min_probability)
+            if not scores:
+                return
+            self._send(scores)
 
     def _compare_next(self) -> None:
         request = self._comparisons[0]
@@ -102,16 +124,21 @@ class Scheduler:
         self._send(messages.Result(request.request_id, ratio))
 
     @contextmanager
-    def _allow_interruption(self, is_interrupted_by: Callable[[PredictionRequest], bool]) -> Iterator[None]:
-        with self._condition:
-            self._is_interrupted_by = is_interrupted_by
-            if self._pending_prediction and is_interrupted_by(self._pending_prediction):
-                self._transformer.set_interrupted(True)
+    def _allow_interruption(self) -> Iterator[None]:
+        self._set_interruptible(True)
         with suppress(PassInterrupted):
             yield
+        self._set_interruptible(False)
+
+    def _set_interruptible(self, is_interruptible: bool) -> None:
         with self._condition:
-            self._is_interrupted_by = None
-            self._transformer.set_interrupted(False)
+            self._is_interruptible = is_interruptible
+            self._update_interruption()
+
+    def _update_interruption(self) -> None:
+        """Interrupt the current pass for urgent work. A keystroke in the same word is not urgent."""
+        has_new_context = bool(self._predictions) and self._predictions[-1].context != self._context
+        self._transformer.set_interrupted(self._is_interruptible and (has_new_context or bool(self._extensions)))
 
 
 def _read_requests(scheduler: Scheduler) -> None:

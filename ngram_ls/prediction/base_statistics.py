@@ -20,6 +20,7 @@ class BaseStatistics:
         class_model = self._class_model = lexicon.class_model
         self.dialects = base.dialects
         self.non_word_ids = base.model.vocabulary.find_non_word_ids()
+        self.hyphen_id = base.model.vocabulary.get_id("-")
         self.unigrams = base.model.unigram_probabilities
         base_ids = np.arange(len(self.unigrams), dtype=np.int32)
         is_british = lexicon.has_any_flag(WordFlag.GB_ONLY, base_ids)

@@ -28,6 +28,8 @@ _REPETITION_PENALTY = 0.1
 """For the previous word, which the cache model favours and no feature distinguishes."""
 _ONE_LETTER_PENALTY = 0.1
 """For ranking a word that lacks only its last letter: accepting it saves no keystroke."""
+_MIN_LIKELY_FORM_PROBABILITY = 0.05
+"""The neural model runs no pass for a less likely word."""
 _MIN_CORRECTED_PROBABILITY = 0.05
 """A habitual misspelling that is at least this likely passes its probability to the intended word."""
 
@@ -101,6 +103,15 @@ class CompletionState:
         """Return the probability that `prefix` is the whole word, even if that word is never suggested."""
         return self._get_probability(prefix, prefix)
 
+    def get_likely_forms(self, prefix: str) -> dict[str, float]:
+        """Return the probabilities of the likeliest words with `prefix`, unfiltered, by surface form."""
+        probability_by_form = {}
+        for word, word_id, probability, needs_truecasing in self._get_ranking(prefix):
+            if probability >= _MIN_LIKELY_FORM_PROBABILITY:
+                form = self.truecaser.restore_case(word_id, word, prefix) if needs_truecasing else word
+                probability_by_form[form] = probability
+        return probability_by_form
+
     def get_shared_probability(self, candidate: CompletionCandidate, prefix: str) -> float:
         """Return the probability of `candidate`, but at most what it would be without the private n-grams it ends."""
         context = self.context
@@ -109,13 +120,24 @@ class CompletionState:
             return candidate.probability
         if is_private_rare_word(context, candidate.word_id):
             return 0.0
+        return min(
+            candidate.probability, self.limit_ngram_length(length_limit)._get_probability(candidate.text, prefix)
+        )
+
+    def limit_ngram_length(self, length_limit: int) -> "CompletionState":
+        """Return the state for `context.limit_ngram_length(length_limit)`, with the same neural scores."""
         if length_limit not in self._states_by_length_limit:
-            limited_context = context.limit_ngram_length(length_limit)
+            limited_context = self.context.limit_ngram_length(length_limit)
             self._states_by_length_limit[length_limit] = CompletionState(limited_context, self._rescorer_factories)
         limited_state = self._states_by_length_limit[length_limit]
-        rescorer = self.neural_rescorer
-        limited_state.set_neural_scores(rescorer.scores if rescorer else None, rescorer.separator if rescorer else "")
-        return min(candidate.probability, limited_state._get_probability(candidate.text, prefix))
+        if rescorer := self.neural_rescorer:
+            limited_state.set_neural_scores(rescorer.scores, rescorer.separator)
+        else:
+            limited_state.set_neural_scores(None, "")
+        return limited_state
+
+    def is_invented_name(self, word_id: int, form: str, is_sentence_start: bool) -> bool:
+        return self.filter.is_unattested_name(word_id, form, is_sentence_start or self.truecaser.is_all_caps)
 
     def _get_probability(self, form: str, prefix: str) -> float:
         word = normalize_word(form)

@@ -1,5 +1,6 @@
 """The context of the word at the cursor: its n-gram histories, dialect, language and letter case."""
 
+from collections import Counter
 from functools import cached_property
 
 import numpy as np
@@ -72,6 +73,23 @@ class PredictionContext:
             np.array_equal(self.tokens.forms[side], tokens.forms[side])
             for side in (slice(token_index + 1, None), slice(token_index))
         )
+
+    @property
+    def follows_hyphen(self) -> bool:
+        return bool(self.document.history[-1] == self.base_statistics.hyphen_id)
+
+    def get_hyphen_rate(self, word_id: int) -> float:
+        """Return how often a hyphen follows `word_id`: in the document or in the corpus, whichever is higher."""
+        workspace_id = self.vocabulary.to_workspace_id(word_id)
+        corpus_count = self.model.full_model.word_counts.item(workspace_id)
+        corpus_rate = self.corpus.statistics.hyphen_counts.item(workspace_id) / max(1, corpus_count)
+        document_rate = self._hyphen_counts[word_id] / max(1, self.document.word_counts.item(word_id))
+        return float(max(corpus_rate, document_rate))
+
+    @cached_property
+    def _hyphen_counts(self) -> Counter[int]:
+        ids = self.document.ids
+        return Counter(ids[:-1][ids[1:] == self.base_statistics.hyphen_id].tolist())
 
     @cached_property
     def is_sentence_start(self) -> bool:

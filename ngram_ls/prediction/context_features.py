@@ -43,7 +43,7 @@ def extract_context_features(
         "previous_is_unknown": context.base_history[-1] == UNKNOWN,
         "is_sentence_start": context.is_sentence_start,
         "previous_is_punctuation": types[0] == TokenType.PUNCTUATION,
-        "previous_is_hyphen": document.history[-1] == context.vocabulary.base.get_id("-"),
+        "previous_is_hyphen": context.follows_hyphen,
         "previous_is_open_quote": document.history[-1] == context.vocabulary.base.get_id(OPEN_QUOTE),
         "previous_is_capitalized": sentence_length > 1 and cases[0] > LetterCase.LOWER,
         "sentence_capitalized_rate": sum(is_capitalized) / max(1, len(is_capitalized)),

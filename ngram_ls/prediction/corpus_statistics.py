@@ -37,6 +37,15 @@ class CorpusStatistics:
         """The corpus of a workspace without documents, for the same base model."""
         return HeldOutCorpus(CorpusStatistics(AdaptedModel(self.model.base)), range(0))
 
+    @cached_property
+    def hyphen_counts(self) -> Ints:
+        """By workspace id, the occurrences that a hyphen follows."""
+        corpus = self.model.corpus
+        hyphen_ids = self.model.vocabulary.to_workspace_ids(np.array([self.base_statistics.hyphen_id]))
+        positions, _ = sample_word_positions(corpus.positional_index, hyphen_ids, len(corpus.form_ids))
+        word_ids = corpus.word_of_form.take(corpus.form_ids.take(positions - 1))
+        return np.bincount(word_ids, minlength=len(self.model.vocabulary.workspace))
+
     def get_document_indices(self, positions: Ints) -> Ints:
         return self._document_starts.searchsorted(positions, side="right") - 1
 

@@ -6,6 +6,7 @@ import numpy as np
 import regex
 
 from ngram_ls.prediction.completion_state import CompletionCandidate, CompletionState
+from ngram_ls.prediction.compounds import find_certain_tail
 from ngram_ls.prediction.neural_phrases import predict_neural_phrase
 from ngram_ls.prediction.phrases import PHRASE_SEPARATORS, PhraseToken, predict_phrase
 from ngram_ls.prediction.privacy import is_private_rare_word
@@ -15,12 +16,13 @@ from ngram_ls.text.document import Cursor, Document
 
 class _Thresholds(NamedTuple):
     word_by_level: dict[str, float]
-    token: float
+    ngram_token: float
     """For each token of a phrase. One wrong token makes the whole phrase wrong, however likely the earlier ones are."""
+    neural_token: float = 1.0
 
 
 _NGRAM_THRESHOLDS = _Thresholds({"shy": 0.8, "normal": 0.645, "bold": 0.45}, 0.45)
-_NEURAL_THRESHOLDS = _Thresholds({"shy": 0.83, "normal": 0.685, "bold": 0.48}, 0.55)
+_NEURAL_THRESHOLDS = _Thresholds({"shy": 0.83, "normal": 0.685, "bold": 0.48}, 0.6, 0.45)
 """Higher, because far more words have a phrase, and each phrase is a further chance to be wrong."""
 _PHRASE_THRESHOLD_RATIO = 2 / 3
 """A phrase saves more keystrokes than a word, so its threshold is lower."""
@@ -47,24 +49,27 @@ def build_ghost_text(state: CompletionState, document: Document, cursor: Cursor,
     thresholds = _NEURAL_THRESHOLDS if state.neural_rescorer else _NGRAM_THRESHOLDS
     min_probability = thresholds.word_by_level[state.context.options.ghost_text]
     candidates = [
-        suggestion
-        for suggestion in state.iterate_candidates(document, cursor, min_probability)
-        if selected in (None, suggestion.text)
+        candidate
+        for candidate in state.iterate_candidates(document, cursor, min_probability)
+        if selected is None or selected.partition("-")[0] == candidate.text
     ]
     best = max(candidates, key=lambda candidate: candidate.probability, default=None)
     if not best or not best.text.startswith(cursor.prefix):
         return ""
-    if state.neural_rescorer and _is_invented_name(state, best.word_id, best.text, state.context.is_sentence_start):
+    if state.neural_rescorer and state.is_invented_name(best.word_id, best.text, state.context.is_sentence_start):
         return ""
     best = best._replace(probability=state.get_shared_probability(best, cursor.prefix))
     if best.probability < min_probability:
         return ""
-    text = best.text[len(cursor.prefix) :]
+    phrase = find_certain_tail(state, best.word_id)
     if _is_line_end(document, cursor.offset):
-        phrase = _build_phrase(state, best, min_probability * _PHRASE_THRESHOLD_RATIO, thresholds.token)
-        text += state.truecaser.restore_apostrophes(phrase, document, cursor)
+        phrase = max(
+            phrase, _choose_phrase(state, best, min_probability * _PHRASE_THRESHOLD_RATIO, thresholds), key=len
+        )
+    text = best.text + state.truecaser.restore_apostrophes(phrase, document, cursor)
     # Accepting one letter saves no keystroke.
-    return text if len(text) > 1 else ""
+    is_useful = len(text) > len(cursor.prefix) + 1 and text.startswith(selected or "")
+    return text[len(cursor.prefix) :] if is_useful else ""
 
 
 def _is_line_end(document: Document, offset: int) -> bool:
@@ -73,35 +78,47 @@ def _is_line_end(document: Document, offset: int) -> bool:
     )
 
 
-def _is_invented_name(state: CompletionState, word_id: int, form: str, is_sentence_start: bool) -> bool:
-    return state.filter.is_unattested_name(word_id, form, is_sentence_start or state.truecaser.is_all_caps)
+def _choose_phrase(
+    state: CompletionState, candidate: CompletionCandidate, min_probability: float, thresholds: _Thresholds
+) -> str:
+    """Return the longer of the two models' phrases, so that the neural model never displaces the writer's own."""
+    ngram_tokens = predict_phrase(state.context, candidate.word_id)
+    phrase = _build_phrase(state, candidate, ngram_tokens, min_probability, thresholds.ngram_token)
+    neural_tokens = _predict_neural_tokens(state, candidate, ngram_tokens)
+    neural_phrase = _build_phrase(state, candidate, neural_tokens, min_probability, thresholds.neural_token)
+    return max(neural_phrase, phrase, key=len)
 
 
-def _predict_tokens(state: CompletionState, candidate: CompletionCandidate) -> list[PhraseToken]:
-    """Return the neural model's phrase, up to its first invented name or other dialect, or else the n-gram phrase."""
+def _predict_neural_tokens(
+    state: CompletionState, candidate: CompletionCandidate, ngram_tokens: list[PhraseToken]
+) -> list[PhraseToken]:
+    """Return the neural model's phrase, up to its first invented name, private word or word of another dialect."""
     context = state.context
     rescorer = state.neural_rescorer
-    tokens = predict_neural_phrase(rescorer, context, candidate.word_id, candidate.text) if rescorer else None
-    if tokens is None:
-        return predict_phrase(context, candidate.word_id)
+    if not rescorer or not (tokens := predict_neural_phrase(rescorer, context, candidate.text, ngram_tokens)):
+        return []
     ids = np.array([token.word_id for token in tokens], np.intp)
     mismatches = context.base_statistics.dialects.find_dialect_mismatches(ids, context.dialect).tolist()
     for index, token in enumerate(tokens):
-        is_invented_name = _is_invented_name(state, token.word_id, token.form, False)
+        is_invented_name = state.is_invented_name(token.word_id, token.form, False)
         if index in mismatches or is_invented_name or is_private_rare_word(context, token.word_id):
             return tokens[:index]
     return tokens
 
 
 def _build_phrase(
-    state: CompletionState, candidate: CompletionCandidate, min_probability: float, min_token_probability: float
+    state: CompletionState,
+    candidate: CompletionCandidate,
+    tokens: list[PhraseToken],
+    min_probability: float,
+    min_token_probability: float,
 ) -> str:
-    """Return the longest continuation of `candidate` whose joint probability with it is at least `min_probability`."""
+    """Return the longest start of `tokens` whose joint probability with `candidate` is at least `min_probability`."""
     document = state.context.document
     phrase = ""
     separator = " "
     joint_probability = candidate.probability
-    for token in _predict_tokens(state, candidate):
+    for token in tokens:
         probability = token.compute_probability()
         joint_probability *= probability
         is_next_token = token.word_id == document.ids[document.cursor_index + 1]

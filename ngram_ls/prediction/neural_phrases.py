@@ -3,21 +3,21 @@
 import math
 
 from ngram_ls.prediction.context import PredictionContext
-from ngram_ls.prediction.neural_rescorer import NeuralRescorer
-from ngram_ls.prediction.phrases import PhraseToken, predict_phrase
+from ngram_ls.prediction.neural_rescorer import NeuralRescorer, compute_log_odds
+from ngram_ls.prediction.phrases import PhraseToken
+
+_MIN_UNIGRAM_PROBABILITY = 1e-7
 
 
 def predict_neural_phrase(
-    rescorer: NeuralRescorer, context: PredictionContext, word_id: int, surface_form: str
-) -> list[PhraseToken] | None:
-    """Return the likeliest tokens after `surface_form`, or None if the neural model has not read that word yet.
+    rescorer: NeuralRescorer, context: PredictionContext, surface_form: str, ngram_tokens: list[PhraseToken]
+) -> list[PhraseToken]:
+    """Return the likeliest tokens after `surface_form`, which are none until the neural model has read it.
 
     The phrase ends before a word that has no id. A separator's probability is included in that of the next word.
     """
     steps = rescorer.scores.continue_phrase(rescorer.separator, surface_form.replace("’", "'"))
-    if not steps:
-        return None if steps is None else []
-    ngram_tokens = predict_phrase(context, word_id)
+    base = context.base_statistics
     phrase = list[PhraseToken]()
     for step in steps:
         punctuation = step.joiner.strip()
@@ -26,17 +26,24 @@ def predict_neural_phrase(
         if len(ids) < len(forms):
             break
         compared_tokens = ngram_tokens[len(phrase) : len(phrase) + len(ids)]
-        ngram_probability = math.prod(token.compute_probability() for token in compared_tokens) * bool(compared_tokens)
+        ngram_probability = (
+            math.prod(token.compute_probability() for token in compared_tokens) if compared_tokens else 0
+        )
         agrees = [token.word_id for token in compared_tokens] == ids
         if not agrees:
             ngram_tokens = []
+        unigram_probability = base.unigrams[base.canonical_ids.take(ids[-1], mode="clip")]
+        rarity = -math.log(unigram_probability + _MIN_UNIGRAM_PROBABILITY)
         features = {
             "bias": 1.0,
-            "neural_log_odds": math.log((step.probability + 1e-3) / (1 - min(step.probability, 1) + 1e-3)),
+            "neural_log_odds": float(compute_log_odds(step.probability)),
             "agreeing_ngram_probability": ngram_probability * agrees,
             "disagreeing_ngram_probability": ngram_probability * (not agrees),
             "is_first_word": not phrase,
             "has_punctuation": bool(punctuation),
+            # A token that is rare as a word is often the start of a longer word.
+            "unscored_end_rarity": 0.0 if step.is_end_scored else rarity,
+            "has_unscored_end": not step.is_end_scored,
         }
         if punctuation:
             phrase.append(PhraseToken(ids[0], punctuation, {}, "neural"))

@@ -18,7 +18,7 @@ _LOOKAHEAD_DISTANCES = np.arange(1, _MAX_PHRASE_LENGTH + 1)[:, None]
 _MIN_AGREEMENT = 0.45
 _WEIGHT_PER_MATCHED_TOKEN = 3.0
 _MAX_WEIGHTED_LENGTH = 5
-_OPEN_DOCUMENT_WEIGHT = 4
+OPEN_DOCUMENT_WEIGHT = 4
 """Of a match in the open document, relative to one in the corpus."""
 
 
@@ -98,4 +98,4 @@ def predict_phrase(context: PredictionContext, word_id: int) -> list[PhraseToken
 
 def _weigh_matches(lengths: Ints, is_in_document: Bools) -> Floats:
     weights: Floats = _WEIGHT_PER_MATCHED_TOKEN ** np.minimum(lengths, _MAX_WEIGHTED_LENGTH)
-    return np.where(is_in_document, _OPEN_DOCUMENT_WEIGHT * weights, weights)
+    return np.where(is_in_document, OPEN_DOCUMENT_WEIGHT * weights, weights)

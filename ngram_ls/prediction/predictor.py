@@ -1,6 +1,6 @@
 """The entry point of prediction, and the owner of its caches."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -9,7 +9,9 @@ from rapidfuzz.distance import Postfix, Prefix
 from ngram_ls.adaptation.adapted_model import AdaptedModel
 from ngram_ls.neural.context_text import extract_context
 from ngram_ls.prediction.completion_state import CompletionState
+from ngram_ls.prediction.compounds import add_compounds
 from ngram_ls.prediction.context import PredictionContext
+from ngram_ls.prediction.continuations import ContinuationSearch, ExtensionScorer
 from ngram_ls.prediction.corpus_statistics import CorpusStatistics, HeldOutCorpus
 from ngram_ls.prediction.cursor import get_prose_cursor
 from ngram_ls.prediction.dictionary_words import DictionaryWords
@@ -26,8 +28,8 @@ from ngram_ls.text.tokens import Tokens
 if TYPE_CHECKING:
     from ngram_ls.neural.word_scores import WordScores
 
-NeuralScorer = Callable[[str, str], "WordScores | None"]
-"""Returns the neural scores, if there are any, of the word that follows a context and starts with a prefix."""
+NeuralScorer = Callable[[str, str, Mapping[str, float] | None], "WordScores | None"]
+"""As `NeuralClient.score_word`."""
 RESCORER_FACTORIES: Sequence[RescorerFactory] = (MlpRescorer,)
 """The registry of rescorers, in the order in which they are applied."""
 _MAX_HELD_OUT_CORPORA = 4
@@ -57,9 +59,10 @@ class Predictor:
             current_word = cursor.prefix + cursor.suffix
             has_markup = source.get_slice(cursor.start, cursor.end) != current_word
             state = self.get_state(document, cursor, options)
-            for candidate in self._dictionary_words.merge_candidates(
-                state, state.iterate_candidates(document, cursor), cursor.prefix
-            ):
+            candidates = state.iterate_candidates(document, cursor)
+            if cursor.prefix or state.context.follows_hyphen:
+                candidates = add_compounds(state, candidates)
+            for candidate in self._dictionary_words.merge_candidates(state, candidates, cursor.prefix):
                 if candidate.text in (cursor.prefix, current_word):
                     continue
                 edit = (
@@ -82,6 +85,15 @@ class Predictor:
             return ""
         text = build_ghost_text(self.get_state(document, cursor, options), document, cursor, selected)
         return document.escape_text(text, offset) or ""
+
+    def create_continuation_search(
+        self, document: Document, offset: int, options: SuggestOptions, score_extensions: ExtensionScorer | None = None
+    ) -> ContinuationSearch:
+        def create_state(extended_document: Document, cursor: Cursor) -> CompletionState:
+            context = self.create_context(cursor.tokens, cursor.index, extended_document.name, options)
+            return CompletionState(context, self._rescorer_factories)
+
+        return ContinuationSearch(document, offset, create_state, score_extensions)
 
     def get_word_end_probability(self, document: Document, offset: int, options: SuggestOptions) -> float:
         """Return the probability that the word before `offset` is complete, or 0 outside prose."""
@@ -125,14 +137,16 @@ class Predictor:
         if not (self._state and self._state.context.is_valid_for(*arguments)):
             self._state = None  # So that the new state reuses the memory of its vocabulary-sized arrays.
             self._state = CompletionState(self.create_context(*arguments), self._rescorer_factories)
-        scores = None
-        separator = ""
-        if self.neural_scorer and not self._state.context.is_other_language:  # The neural model knows only English.
-            context = extract_context(cursor.mask_buffer, cursor.start)
-            scores = self.neural_scorer(context, cursor.prefix.replace("’", "'"))
-            separator = " " if context.endswith(" ") else ""
-        self._state.set_neural_scores(scores, separator)
-        return self._state
+        state = self._state
+        if not self.neural_scorer or state.context.is_other_language:  # The neural model knows only English.
+            state.set_neural_scores(None, "")
+            return state
+        context = extract_context(cursor.mask_buffer, cursor.start)
+        separator = " " if context.endswith(" ") else ""
+        prefix = cursor.prefix.replace("’", "'")
+        state.set_neural_scores(self.neural_scorer(context, prefix, None), separator)
+        state.set_neural_scores(self.neural_scorer(context, prefix, state.get_likely_forms(cursor.prefix)), separator)
+        return state
 
 
 def _trim_edit(text: str, source: TextBuffer, cursor: Cursor) -> tuple[str, int, int] | None:

@@ -1,25 +1,26 @@
 """The training examples for the fusion MLP and for the calibration of phrases, and their fit."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from ngram_ls.prediction.completion_state import CompletionState
 from ngram_ls.prediction.neural_phrases import predict_neural_phrase
+from ngram_ls.prediction.phrases import predict_phrase
 from ngram_ls.text.chunks import normalize_word
 from ngram_ls.text.document import Document
 from ngram_ls.text.formats import PLAIN
 from scripts.fit_neural.simulation import OPTIONS, TypedWord
 from scripts.fit_prediction.interpolation import fit_softmax_gate
-from scripts.fit_prediction.mlp import Examples, build_example, fit_mlp, stack_examples
+from scripts.fit_prediction.mlp import Examples, build_example, fit_mlp, sample_prefix_lengths, stack_examples
 
 _LIST_SIZE = 44
 _LAYER_SIZES = 24, 12
 _L2_PENALTY = 3e-4
-_NO_TREE_PROBABILITY = 0.2
-"""The share of examples with only the first token's scores, as when a request arrives before the later passes."""
+_LATE_PASS_PROBABILITY = 0.5
+"""The share of examples that lack the passes of their own keystroke, as a list does."""
 
 
 @dataclass
@@ -30,36 +31,36 @@ class TrainingSet:
 
     def add_words(self, words: Iterable[TypedWord], rng: np.random.Generator) -> None:
         for word in words:
-            # Prefix lengths must not depend on the suggestions, or the probabilities are not calibrated.
-            for length in [
-                length for length in range(len(word.form) + 1) if rng.random() < (3 / max(3, length + 1)) ** 2
-            ]:
-                scores = replace(word.scores, nodes={}) if rng.random() < _NO_TREE_PROBABILITY else word.scores
-                state = _get_state(word, *word.type_prefix(length, scores))
+            form = word.sample.form
+            for length in sample_prefix_lengths(form, rng):
+                keystroke_count = length + (rng.random() >= _LATE_PASS_PROBABILITY)
+                state = _get_state(word, *word.type_prefix(length, keystroke_count))
                 if state and state.neural_rescorer:
-                    nbest = state.build_ngram_nbest_list(word.form[:length])
+                    nbest = state.build_ngram_nbest_list(form[:length])
                     if 0 < len(nbest.words) <= _LIST_SIZE:
                         fusion_input = state.neural_rescorer.extract_features(nbest)
-                        self.keystrokes.append(build_example(*fusion_input, word.form, _LIST_SIZE))
-            self._add_phrase(word)
+                        self.keystrokes.append(build_example(*fusion_input, form, _LIST_SIZE))
+            if word.sample.nodes_by_prefix_length:
+                self._add_phrase(word)
 
     def _add_phrase(self, word: TypedWord) -> None:
-        state = _get_state(word, *word.type_prefix(0, word.scores))
-        if (
-            state
-            and state.neural_rescorer
-            and (word_id := state.context.document.find_word_id(normalize_word(word.form)))
+        form = word.sample.form
+        state = _get_state(word, *word.type_prefix(0, len(form)))
+        word_id = state and state.context.document.find_word_id(normalize_word(form))
+        if not (state and state.neural_rescorer and word_id):
+            return
+        tokens = Document.parse(word.remaining_text, PLAIN).tokens
+        ngram_tokens = predict_phrase(state.context, word_id)
+        is_correct = True
+        for index, token in enumerate(
+            predict_neural_phrase(state.neural_rescorer, state.context, form, ngram_tokens), 2
         ):
-            tokens = Document.parse(word.remaining_text, PLAIN).tokens
-            is_correct = True
-            phrase = predict_neural_phrase(state.neural_rescorer, state.context, word_id, word.form)
-            for index, token in enumerate(phrase or [], 2):
-                is_correct &= index < len(tokens) and token.form == tokens.get_form(index).replace("’", "'")
-                if token.features:
-                    self.phrase_features.append(token.features)
-                    self.phrase_labels.append(is_correct)
-                    if not is_correct:
-                        break
+            is_correct &= index < len(tokens) and token.form == tokens.get_form(index).replace("’", "'")
+            if token.features:
+                self.phrase_features.append(token.features)
+                self.phrase_labels.append(is_correct)
+                if not is_correct:
+                    break
 
 
 def fit_weights(training_sets: Sequence[TrainingSet]) -> dict[str, Any]:

@@ -1,53 +1,106 @@
 """The model's scores at sampled words of a writer's documents, computed once and kept on disk."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec import msgpack
+from msgspec import Struct, msgpack
 
+from benchmarks.predict import NAME, WORD
 from ngram_ls.neural.context_text import extract_context
-from ngram_ls.neural.messages import Scores
+from ngram_ls.neural.cpu_budget import MIN_PASS_PROBABILITY
+from ngram_ls.neural.messages import TokenPath, TreeNode
 from ngram_ls.neural.prediction_session import PredictionSession
+from ngram_ls.neural.tokenizer import Tokenizer
+from ngram_ls.neural.transformer import Transformer
+from ngram_ls.neural.word_scores import WordScores
+from ngram_ls.prediction import Predictor, SuggestOptions
 from ngram_ls.text.document import Document
 from ngram_ls.text.formats import PLAIN
 
-WORD = re.compile(r"(?<![\w'’])[^\W\d_]+(?:['’][^\W\d_]+)*(?!\w)")
-STRIDE = 5
-FIRST_WORD_INDEX = 2
-"""With STRIDE, it avoids every tenth word, which `benchmarks.predict` measures."""
-MAX_WORDS_PER_DOCUMENT = 1200
-DOCUMENT_COUNT = 3
+DOCUMENT_COUNT = 6
+MAX_WORDS_PER_DOCUMENT = 1000
+STRIDE = 10
+TYPED_INDEX = 2
+FIRST_TOKEN_INDICES = (0, 4, 6, 8)
+"""Modulo STRIDE. They avoid the last index, which `benchmarks.predict` measures."""
+MIN_NAME_COUNT = 10
+"""In the writer's earlier documents. Every such name is typed, since names are rare and matter most."""
+
+
+class SampledWord(Struct, array_like=True):
+    start: int
+    form: str
+    is_name: bool
+    log_probabilities: bytes
+    nodes_by_prefix_length: list[dict[TokenPath, TreeNode]]
+    """What the worker adds after each keystroke. It is empty if the word has only the scores of its first token."""
 
 
 class SampledDocument(NamedTuple):
-    name: str
     text: str
-    words: list[re.Match[str]]
-    scores: list[Scores]
-    """For each of `words`: all that the worker computes before its first letter is typed."""
+    words: list[SampledWord]
 
 
-def load_sampled_documents(
-    writer: Path, session: PredictionSession, cache_directory: Path
-) -> Iterator[SampledDocument]:
-    """Yield DOCUMENT_COUNT evenly spaced documents of `writer`/typed, with scores from the cache or from `session`."""
-    paths = sorted((writer / "typed").iterdir())
-    for path in paths[:: max(1, len(paths) // DOCUMENT_COUNT)][:DOCUMENT_COUNT]:
-        text = path.read_text(encoding="utf-8")
-        words = list(WORD.finditer(text))[FIRST_WORD_INDEX:MAX_WORDS_PER_DOCUMENT:STRIDE]
-        cache_path = cache_directory / f"{writer.name}-{path.stem}.msgpack"
-        if not cache_path.exists():
-            document = Document.parse(text, PLAIN)
-            contexts = (extract_context(document.mask_buffer, word.start()) for word in words)
-            cache_path.write_bytes(msgpack.encode([_compute_scores(session, context) for context in contexts]))
-        yield SampledDocument(path.name, text, words, msgpack.decode(cache_path.read_bytes(), type=list[Scores]))
+class ScoreCache:
+    def __init__(self, transformer: Transformer, tokenizer: Tokenizer, directory: Path) -> None:
+        self.tokenizer = tokenizer
+        self._session = PredictionSession(transformer, tokenizer)
+        self._directory = directory
 
+    def load_documents(self, writer: Path, predictor: Predictor) -> Iterator[SampledDocument]:
+        """Yield DOCUMENT_COUNT evenly spaced documents of `writer`/typed. `predictor` selects the model's passes."""
+        paths = sorted((writer / "typed").iterdir())
+        name_counts = Counter(NAME.findall((writer / "corpus.txt").read_text(encoding="utf-8")))
+        for path in paths[:: max(1, len(paths) // DOCUMENT_COUNT)][:DOCUMENT_COUNT]:
+            text = path.read_text(encoding="utf-8")
+            cache_path = self._directory / f"{writer.name}-{path.stem}.msgpack"
+            if not cache_path.exists():
+                names = {match.start() for match in NAME.finditer(text) if name_counts[match[0]] >= MIN_NAME_COUNT}
+                cache_path.write_bytes(msgpack.encode(list(self._sample_words(text, names, predictor))))
+            yield SampledDocument(text, msgpack.decode(cache_path.read_bytes(), type=list[SampledWord]))
 
-def _compute_scores(session: PredictionSession, context: str) -> Scores:
-    scores = session.set_context(context)
-    assert scores
-    for results in session.expand_tree(" " if context.endswith(" ") else "", ""):
-        scores.nodes.update(results[0].nodes)
-    return Scores("", scores.log_probabilities, scores.nodes)
+    def _sample_words(self, text: str, name_starts: set[int], predictor: Predictor) -> Iterator[SampledWord]:
+        """Each typed word's pass also gives the first-token scores of the sampled words since the last one."""
+        mask = Document.parse(text, PLAIN).mask_buffer
+        context = ""
+        pending: list[re.Match[str]] = []
+        self._session.set_context(context)
+        for index, word in enumerate(list(WORD.finditer(text))[:MAX_WORDS_PER_DOCUMENT]):
+            is_name = word.start() in name_starts
+            if is_name or index % STRIDE == TYPED_INDEX:
+                contexts = [extract_context(mask, match.start()).removesuffix(" ") for match in [*pending, word]]
+                if all(later_context.startswith(context) for later_context in contexts):
+                    rows = self._session.score_extensions([later_context[len(context) :] for later_context in contexts])
+                    for match, row in zip(pending, rows, strict=False):
+                        yield SampledWord(match.start(), match[0], False, row, [])
+                context = contexts[-1]
+                pending.clear()
+                self._session.set_context(context)
+                yield self._type_word(word, is_name, predictor)
+            elif index % STRIDE in FIRST_TOKEN_INDICES:
+                pending.append(word)
+
+    def _type_word(self, word: re.Match[str], is_name: bool, predictor: Predictor) -> SampledWord:
+        """Return `word`, whose context is the session's, with the passes that typing it causes."""
+        session = self._session
+        [row] = session.score_extensions([""])
+        sample = SampledWord(word.start(), word[0], is_name, row, [])
+        scores = WordScores.from_bytes(self.tokenizer, row, {})
+
+        def score_word(context: str, prefix: str, likely_forms: Mapping[str, float] | None) -> WordScores:
+            starts = session.find_starts(" " if context.endswith(" ") else "", prefix, likely_forms or {})
+            while likely_forms is not None and (message := session.expand_tree(starts, MIN_PASS_PROBABILITY)):
+                sample.nodes_by_prefix_length[-1].update(message.nodes)
+                scores.nodes.update(message.nodes)
+            return scores
+
+        predictor.neural_scorer = score_word
+        document = Document.parse(word.string[: word.start()], PLAIN)
+        for offset, letter in enumerate(word[0], word.start()):
+            sample.nodes_by_prefix_length.append({})
+            predictor.prefetch_neural_scores(document, offset, SuggestOptions())
+            document = document.apply_edit(offset, offset, letter)
+        return sample

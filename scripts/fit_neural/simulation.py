@@ -1,7 +1,8 @@
 """Typing the sampled words in process, with cached scores in place of the worker."""
 
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,26 +15,33 @@ from ngram_ls.neural.word_scores import WordScores
 from ngram_ls.prediction import Predictor, SuggestOptions
 from ngram_ls.text.document import Document
 from ngram_ls.text.formats import PLAIN
-from scripts.fit_neural.score_cache import SampledDocument
+from scripts.fit_neural.score_cache import SampledDocument, SampledWord
 from scripts.fit_prediction.sampling import read_documents
 
 OPTIONS = SuggestOptions()
+_REMAINING_TEXT_LENGTH = 200
 
 
 class TypedWord(NamedTuple):
     predictor: Predictor
     document: Document
     """It ends where the word starts."""
-    form: str
+    sample: SampledWord
     remaining_text: str
     """From the start of the word."""
-    scores: WordScores
+    first_token_scores: WordScores
 
-    def type_prefix(self, length: int, scores: WordScores | None) -> tuple[Document, int]:
-        """Return the document and the cursor's offset after `length` letters, and make `predictor` use `scores`."""
-        self.predictor.neural_scorer = lambda context, prefix: scores
-        start = len(self.document.source_buffer)
-        return self.document.apply_edit(start, start, self.form[:length]), start + length
+    def type_prefix(self, length: int, keystroke_count: int | None) -> tuple[Document, int]:
+        """Return the document and the cursor's offset after `length` letters.
+
+        `predictor` then has the passes of the first `keystroke_count` keystrokes, which start with the one before the
+        word, or no neural scores for None.
+        """
+        nodes = dict(ChainMap(*self.sample.nodes_by_prefix_length[:keystroke_count]))
+        scores = replace(self.first_token_scores, nodes=nodes)
+        self.predictor.neural_scorer = None if keystroke_count is None else lambda *_: scores
+        start = self.sample.start
+        return self.document.apply_edit(start, start, self.sample.form[:length]), start + length
 
 
 def create_predictor(writer: Path | None) -> Predictor:
@@ -48,43 +56,55 @@ def create_predictor(writer: Path | None) -> Predictor:
 def iterate_words(
     predictor: Predictor, documents: Iterable[SampledDocument], tokenizer: Tokenizer
 ) -> Iterator[TypedWord]:
-    for _, text, words, messages in documents:
+    for text, samples in documents:
         document = Document.parse("", PLAIN)
         end = 0
-        for word, message in zip(words, messages, strict=True):
-            document = document.apply_edit(end, end, text[end : word.start()])
-            end = word.start()
-            scores = WordScores.from_message(tokenizer, message, None)
-            assert scores
-            yield TypedWord(predictor, document, word[0], text[end : end + 200], scores)
+        for sample in samples:
+            document = document.apply_edit(end, end, text[end : sample.start])
+            end = sample.start
+            scores = WordScores.from_bytes(tokenizer, sample.log_probabilities, {})
+            yield TypedWord(predictor, document, sample, text[end : end + _REMAINING_TEXT_LENGTH], scores)
 
 
 def count_outcomes(words: Iterable[TypedWord], use_scores: bool) -> Counter[str]:
     """Return the counts that `summarize_outcomes` needs, by the rules of `benchmarks.predict`."""
     counts = Counter[str]()
     for word in words:
-        form = word.form
-        text = word.remaining_text
-        first_savings = fifth_savings = None
-        is_ghost_accepted = False
-        for length in range(len(form)):
-            position = word.type_prefix(length, word.scores if use_scores else None)
-            if first_savings is None and length < max(1, len(form) - 1):
-                forms = [suggestion.text for suggestion in word.predictor.complete(*position, OPTIONS)]
-                counts.update(next_word=not length and form in forms[:1])
-                if fifth_savings is None and form in forms[:5]:
-                    fifth_savings = len(form) - length - 1
-                if form in forms[:1]:
-                    first_savings = len(form) - length - 1
-            if not is_ghost_accepted and (ghost := word.predictor.get_ghost_text(*position, OPTIONS)):
-                end = length + len(ghost)
-                is_ghost_accepted = text[length:end] == ghost and not (ghost[-1] + text[end : end + 1]).isalpha()
-                counts.update(ghost_shown=1, ghost_right=is_ghost_accepted)
-                if is_ghost_accepted:
-                    counts.update(ghost_saved=min(end, len(form)) - length - 1, ghost_phrases=" " in ghost.strip())
-            if first_savings is not None and is_ghost_accepted:
+        counts.update(words=1, letters=len(word.sample.form))
+        counts.update(_count_list_outcomes(word, use_scores))
+        counts.update(count_ghost_outcomes(word, use_scores))
+    return counts
+
+
+def _count_list_outcomes(word: TypedWord, use_scores: bool) -> Counter[str]:
+    """A list never waits, so it has only the passes that a pause before the word allows."""
+    form = word.sample.form
+    counts = Counter[str]()
+    for length in range(max(1, len(form) - 1)):
+        position = word.type_prefix(length, 1 if use_scores else None)
+        forms = [suggestion.text for suggestion in word.predictor.complete(*position, OPTIONS)]
+        if form in forms[:5]:
+            counts.setdefault("saved_at_5", len(form) - length - 1)
+        if form in forms[:1]:
+            counts.update(saved_at_1=len(form) - length - 1, next_word=not length)
+            break
+    return counts
+
+
+def count_ghost_outcomes(word: TypedWord, use_scores: bool) -> Counter[str]:
+    """Ghost text waits for the passes of its own keystroke."""
+    form = word.sample.form
+    text = word.remaining_text
+    counts = Counter[str]()
+    for length in range(len(form)):
+        position = word.type_prefix(length, length + 1 if use_scores else None)
+        if ghost := word.predictor.get_ghost_text(*position, OPTIONS):
+            end = length + len(ghost)
+            counts.update(ghost_shown=1)
+            if text[length:end] == ghost and not (ghost[-1] + text[end : end + 1]).isalpha():
+                saved_count = min(end, len(form)) - length - 1
+                counts.update(ghost_right=1, ghost_saved=saved_count, ghost_phrases=" " in ghost.strip())
                 break
-        counts.update(words=1, letters=len(form), saved_at_1=first_savings or 0, saved_at_5=fifth_savings or 0)
     return counts
 
 
@@ -97,4 +117,5 @@ def summarize_outcomes(counts: Counter[str]) -> dict[str, float]:
         "ghost_saved": ("ghost_saved", "letters"),
         "ghost_phrases": ("ghost_phrases", "ghost_right"),
     }
-    return {name: round(100 * counts[part] / max(1, counts[whole]), 1) for name, (part, whole) in ratios.items()}
+    figures = {name: round(100 * counts[part] / max(1, counts[whole]), 1) for name, (part, whole) in ratios.items()}
+    return {"words": counts["words"], **figures}

@@ -40,12 +40,19 @@ def collect_examples(samples: Iterable[WordSample], rng: np.random.Generator) ->
         first_pass = FirstPassModel(sample.create_context())
         form = sample.form
         extractor = FeatureExtractor(first_pass)
-        # Prefix lengths must not depend on the suggestions, or the result is calibrated only for immediate acceptance.
-        for length in [length for length in range(len(form) + 1) if rng.random() < (3 / max(3, length + 1)) ** 2]:
+        for length in sample_prefix_lengths(form, rng):
             nbest = build_nbest_list(first_pass, form[:length])
             features = extractor.extract_word_features(nbest), extractor.extract_list_features(nbest)
             rows.append(build_example(nbest, *features, form, NBEST_SIZE))
     return stack_examples(rows)
+
+
+def sample_prefix_lengths(form: str, rng: np.random.Generator) -> list[int]:
+    """Return all lengths up to 2, and fewer of the longer ones.
+
+    They must not depend on the suggestions, or the probabilities are calibrated only for immediate acceptance.
+    """
+    return [length for length in range(len(form) + 1) if rng.random() < (3 / max(3, length + 1)) ** 2]
 
 
 def build_example(

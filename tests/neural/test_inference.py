@@ -6,9 +6,10 @@ import pytest
 
 pytest.importorskip("ngram_ls.neural.worker", reason="the neural extra is not installed")
 
+from ngram_ls.neural import cpu_budget
 from ngram_ls.neural.comparison import TextComparer
 from ngram_ls.neural.context_cache import ContextCache, ContextLimits
-from ngram_ls.neural.messages import ComparisonRequest, PredictionRequest, Result, Scores
+from ngram_ls.neural.messages import PredictionRequest, Result
 from ngram_ls.neural.prediction_session import PredictionSession
 from ngram_ls.neural.transformer import KeyValueCache, PassInterrupted
 from ngram_ls.neural.word_scores import WordScores
@@ -139,10 +140,52 @@ def test_speculation_scores_the_word_after_the_prefix(model):
     tokenizer = model[1]
     session.set_context("the sea ")
     for prefix in [first + second for first in "abcdefghijkl" for second in ("x", "xyz", "ilight")]:  # Fills the tree.
-        speculated = next(session.expand_tree(" ", prefix, speculate=True))[1]
+        session.expand_tree(session.find_starts(" ", prefix, {prefix: 1.0}), 0.5)
+        speculated = session.get_speculated_scores(f" {prefix}")
         assert speculated.context == f"the sea {prefix}"
         row = np.frombuffer(speculated.log_probabilities, np.float16)
         assert_matches_reference(row, tokenizer.encode_text(speculated.context))
+
+
+def test_unlikely_word_gets_no_pass(model):
+    session = PredictionSession(*model)
+    session.set_context("the sea ")
+    assert session.expand_tree(session.find_starts(" ", "r", {"rain": 0.4}), 0.5) is None
+    scores = session.expand_tree(session.find_starts(" ", "r", {"rain": 0.6, "r": 0.01}), 0.5)
+    assert list(scores.nodes) == [tuple(model[1].encode_text(" rain"))]
+
+
+def test_context_that_is_in_the_tree_needs_no_pass(model, read_counts):
+    session = PredictionSession(*model)
+    session.set_context("the sea ")
+    session.score_extensions([" of light", " rainy keeper", " rainy sea", " was"])
+    scores = session.set_context("the sea rainy ")
+    assert len(read_counts) == 1 and tuple(model[1].encode_text(" keeper")) in scores.nodes
+    texts = ["", " keeper", " sea was", " light"]
+    for text, row in zip(texts, session.score_extensions(texts), strict=True):
+        assert_matches_reference(np.frombuffer(row, np.float16), model[1].encode_text(f"the sea rainy{text}"))
+
+
+def test_slower_machine_reads_less_context():
+    limits = ContextLimits()
+    assert limits.scale_to_speed(0.001) == limits
+    slow_limits = limits.scale_to_speed(0.0125)
+    assert (slow_limits.short_context, slow_limits.long_context) == (16, 400)
+    assert slow_limits.min_context < slow_limits.long_context
+    assert limits.scale_to_speed(10).short_context > 0
+
+
+@pytest.mark.parametrize("pass_seconds", [0.05, 0.2])
+def test_cpu_time_is_bounded_by_the_typed_text(monkeypatch, pass_seconds):
+    clock = [0.0]
+    monkeypatch.setattr(cpu_budget.time, "thread_time", lambda: clock[0])
+    budget = cpu_budget.CpuBudget()
+    for length in range(1, 1001):
+        budget.record_text_length(length)
+        while budget.get_min_probability() < 1:
+            with budget.charge_cpu_time():
+                clock[0] += pass_seconds
+    assert clock[0] == pytest.approx(1000 * cpu_budget.SECONDS_PER_CHARACTER, abs=1)
 
 
 def test_form_score_covers_further_tokens_and_the_word_end(model):
@@ -150,8 +193,8 @@ def test_form_score_covers_further_tokens_and_the_word_end(model):
     tokenizer = model[1]
     scores = WordScores.from_message(tokenizer, session.set_context("the sea "), None)
     assert scores.score_form(" ", "rainy").scored_path == tuple(tokenizer.encode_text(" rain"))
-    for results in session.expand_tree(" ", "rain"):
-        scores = WordScores.from_message(tokenizer, results[0], scores)
+    message = session.expand_tree(session.find_starts(" ", "rain", {"rain": 1.0}), 0.5)
+    scores = WordScores.from_message(tokenizer, message, scores)
     token_ids = tokenizer.encode_text("the sea rain")
     next_probabilities = np.exp(compute_reference(token_ids)[-1])
     end_probability = 1 - next_probabilities[tokenizer.word_continuation_ids].sum()
@@ -179,35 +222,36 @@ def test_special_token_names_are_ordinary_text(model):
     assert 0 not in model[1].encode_text("a <|endoftext|> b")
 
 
-def test_latest_prediction_runs_before_comparisons(model):
+def test_latest_prediction_supersedes_earlier_ones(model):
     replies = []
     scheduler = Scheduler(*model, replies.append)
-    scheduler.submit_request(ComparisonRequest(1, "the sea", "the rain"))
-    scheduler.submit_request(PredictionRequest("the light ", "", request_id=2))
-    scheduler.submit_request(PredictionRequest("the keeper ", ""))
+    scheduler.submit_request(PredictionRequest(1, "the light "))
+    scheduler.submit_request(PredictionRequest(2, "the keeper "))
     scheduler.run_next_task()
-    assert replies[0] == Result(2)
-    assert {reply.context for reply in replies[1:]} == {"the keeper"}
     scheduler.run_next_task()
-    assert replies[-1].request_id == 1
+    assert (replies[0], replies[-1]) == (Result(1), Result(2))
+    assert {reply.context for reply in replies[1:-1]} == {"the keeper"}
 
 
-def test_prediction_interrupts_a_comparison_which_runs_again(model, monkeypatch):
+def test_new_context_interrupts_the_reading_of_a_long_one(model, monkeypatch):
     replies = []
     append_tokens = model[0].append_tokens
     scheduler = Scheduler(*model, replies.append)
+    scheduler.submit_request(PredictionRequest(1, "the sea " * 200))
+    scheduler.run_next_task()
 
     def submit_during_pass(*arguments):
         monkeypatch.setattr(model[0], "append_tokens", append_tokens)
-        scheduler.submit_request(PredictionRequest("the ", ""))
-        return append_tokens(*arguments)
+        scheduler.submit_request(PredictionRequest(2, "the "))
+        with pytest.raises(PassInterrupted):
+            append_tokens(*arguments)
+        raise PassInterrupted
 
     monkeypatch.setattr(model[0], "append_tokens", submit_during_pass)
-    scheduler.submit_request(ComparisonRequest(1, "the sea", "the rain"))
-    for _ in range(3):
-        scheduler.run_next_task()
-    assert isinstance(replies[0], Scores)
-    assert replies[-1] == Result(1, TextComparer(*model).compute_log_likelihood_ratio("the sea", "the rain"))
+    scheduler.run_next_task()
+    replies.clear()
+    scheduler.run_next_task()
+    assert (replies[0].context, replies[-1]) == ("the", Result(2))
 
 
 @pytest.mark.parametrize("period", [1, 7, 30])

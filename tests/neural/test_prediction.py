@@ -37,7 +37,13 @@ def predict_text(predictor, model):
         log_probabilities = np.full(len(tokenizer.token_texts), math.log(1e-5), np.float32)
         log_probabilities[token_ids[0]] = -0.003
         scores = WordScores(tokenizer, log_probabilities, nodes)
-        predictor.neural_scorer = lambda context, prefix: contexts.append((context, prefix)) or scores
+
+        def score_word(context, prefix, likely_forms):
+            if likely_forms is None:
+                contexts.append((context, prefix))
+            return scores
+
+        predictor.neural_scorer = score_word
         return contexts
 
     return predict_text
@@ -125,3 +131,16 @@ def test_name_of_one_other_document_is_not_shown(predictor, predict_text, learn,
     trained_predictor = Predictor(learn(sources))
     trained_predictor.neural_scorer = predictor.neural_scorer
     assert get_ghost_text(trained_predictor, CONTEXT) == expected
+
+
+def test_neural_model_does_not_lower_a_frequent_name_or_shorten_its_phrase(predictor, predict_text, learn):
+    subjects = "post", "essay", "story", "review", "guide", "talk", "letter", "note"
+    sources = {f"{subject}.md": f"My {subject} was on the front page of Hacker News." for subject in subjects}
+    trained_predictor = Predictor(learn(sources))
+    position = parse_source("It reached the front page of Ha")
+    expected = trained_predictor.complete(*position, SuggestOptions())[0]
+    predict_text(" Harvard.")
+    trained_predictor.neural_scorer = predictor.neural_scorer
+    best = trained_predictor.complete(*position, SuggestOptions())[0]
+    assert best.text == "Hacker" and best.probability >= expected.probability
+    assert trained_predictor.get_ghost_text(*position, SuggestOptions()) == "cker News"

@@ -32,6 +32,11 @@ def test_phrase_steps_are_whole_words_with_conditional_probabilities(model):
     assert [step.probability for step in steps] == pytest.approx([0.8, 0.64, 0.64])
 
 
+def test_last_step_needs_no_node_of_its_own(model):
+    steps = build_chain(model[1], " light of sea").continue_phrase(" ", "light")
+    assert [(step.surface_form, step.is_end_scored) for step in steps] == [("of", True), ("sea", False)]
+
+
 def test_proposals_include_words_of_several_tokens(model):
     assert build_chain(model[1], " rainy sea").propose_forms(" ", "ra", 1) == ["rain", "rainy"]
     assert build_chain(model[1], "x sea").propose_forms("", "", 1) == ["x"]

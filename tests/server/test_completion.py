@@ -130,3 +130,25 @@ def test_complete_word_without_suggestions_is_marked_only_in_prose(editor, text,
         "textDocument/completion", position=buffer.get_position(len(text)), context={"enterAccepts": True}
     )
     assert (result["items"], result.get("isSuppressed", False)) == ([], expected)
+
+
+@pytest.mark.parametrize("text", ["I gave it to th", "We saw the s", "I hope that you will recie"])
+def test_percentages_are_in_order(editor, text):
+    details = [item["detail"] for item in editor.open_buffer(text).get_items() if "detail" in item]
+    percentages = [float(detail.strip("<>%")) for detail in details]
+    assert percentages and percentages == sorted(percentages, reverse=True)
+
+
+def test_invoked_inline_completion_gives_continuations(editor):
+    buffer = editor.open_buffer("Thank you for your letter.")
+    end = len(buffer.text)
+    first_result, result = (
+        buffer.send_request(
+            "textDocument/inlineCompletion", position=buffer.get_position(end), context={"triggerKind": 1}
+        )
+        for _ in range(2)
+    )
+    assert len(result["items"]) == 3 and not result["isIncomplete"]
+    assert all(item["range"] == buffer.get_range(end, end) and item["insertText"][0] == " " for item in result["items"])
+    for first_item, item in zip(first_result["items"], result["items"], strict=False):
+        assert item["insertText"].startswith(first_item["insertText"])

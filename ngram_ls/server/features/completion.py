@@ -1,5 +1,6 @@
-"""Completion lists and inline completion (ghost text)."""
+"""Completion lists, and the registration of all completion methods."""
 
+from itertools import accumulate
 from typing import Any
 
 from lsprotocol.types import CompletionItemKind, CompletionTriggerKind
@@ -8,6 +9,7 @@ from ngram_ls.analysis.explanations import format_probability
 from ngram_ls.neural.status import get_neural_status
 from ngram_ls.prediction import Suggestion
 from ngram_ls.server.buffers import Buffer
+from ngram_ls.server.features.inline_completion import get_inline_completions, is_completion_enabled
 from ngram_ls.server.params import Params, PositionParams, UriParams
 from ngram_ls.server.positions import Range
 from ngram_ls.server.session import Session
@@ -18,6 +20,7 @@ _ENTER_ACCEPTING_CLIENTS = ("Neovim", "Sublime Text", "Zed")
 _FILTER_TEXT_DISPLAYING_CLIENTS = ("Sublime Text",)
 _MAX_WORD_END_PROBABILITY = 0.02
 _MIN_BEST_PROBABILITY = 0.05
+_MIN_SHOWN_PROBABILITY = 0.001
 
 
 class _CompletionContext(Params):
@@ -28,19 +31,6 @@ class _CompletionContext(Params):
 
 class _CompletionParams(PositionParams):
     context: _CompletionContext | None = None
-
-
-class _SelectedCompletionInfo(Params):
-    range: Range
-    text: str
-
-
-class _InlineContext(Params):
-    selected_completion_info: _SelectedCompletionInfo | None = None
-
-
-class _InlineCompletionParams(PositionParams):
-    context: _InlineContext | None = None
 
 
 class _NeuralModelParams(Params):
@@ -56,18 +46,19 @@ def _get_completions(session: Session, params: _CompletionParams) -> dict[str, A
     is_invoked = context.trigger_kind == CompletionTriggerKind.Invoked
     suggestions = []
     # A list that opens automatically outside a word, as after a bullet "-", would capture Enter and Tab.
-    if _is_completion_enabled(buffer) and (is_invoked or _ends_in_word(source.get_slice(offset - 2, offset))):
+    if is_completion_enabled(buffer) and (is_invoked or _ends_in_word(source.get_slice(offset - 2, offset))):
         suggestions = buffer.workspace.engine.complete(buffer.get_document(), offset)
     enter_accepts = context.enter_accepts
     if enter_accepts is None:
         enter_accepts = client_name.startswith(_ENTER_ACCEPTING_CLIENTS)
-    if enter_accepts and _is_completion_enabled(buffer) and _may_end_line(buffer, offset, suggestions):
+    if enter_accepts and is_completion_enabled(buffer) and _may_end_line(buffer, offset, suggestions):
         return {"isIncomplete": True, "items": [], "isSuppressed": True}
     ranges = buffer.lines.get_ranges([(suggestion.start, suggestion.end) for suggestion in suggestions])
     items = [
         _build_item(suggestion, rank, range, source.get_slice(suggestion.start, offset))
         for rank, (suggestion, range) in enumerate(zip(suggestions, ranges, strict=True))
     ]
+    _add_percentages(items, [suggestion.probability for suggestion in suggestions])
     if client_name.startswith(_FILTER_TEXT_DISPLAYING_CLIENTS):
         items = [item | {"filterText": item["label"]} for item in items]
     return {"isIncomplete": True, "items": items}
@@ -87,12 +78,9 @@ def _may_end_line(buffer: Buffer, offset: int, suggestions: list[Suggestion]) ->
 
 def _build_item(suggestion: Suggestion, rank: int, range: Range, prefix: str) -> dict[str, Any]:
     word = suggestion.text
-    probability = format_probability(suggestion.probability) if suggestion.probability >= 0.001 else "<0.1%"
     return {
         "label": word,
         "kind": CompletionItemKind.Text,
-        "detail": probability,
-        "labelDetails": {"description": probability},
         "sortText": f"{rank:03}",
         # Clients drop items that do not match `prefix` and promote exact matches. So all match, and none exactly.
         "filterText": prefix + (word if suggestion.is_correction else f"{word[len(prefix) :]}~"),
@@ -100,29 +88,23 @@ def _build_item(suggestion: Suggestion, rank: int, range: Range, prefix: str) ->
     }
 
 
-def _get_inline_completions(session: Session, params: _InlineCompletionParams) -> dict[str, Any]:
-    buffer = session.get_buffer(params.text_document.uri)
-    offset = buffer.get_offset(params.position)
-    selected = params.context.selected_completion_info if params.context else None
-    ghost_text = _is_completion_enabled(buffer) and buffer.workspace.engine.ghost_text(
-        buffer.get_document(), offset, selected.text if selected else None
-    )
-    if not ghost_text:
-        return {"items": []}
-    # Beside an open list, an editor shows ghost text only if it replaces the same text as the selected item.
-    start = min(offset, buffer.get_offset(selected.range.start)) if selected else offset
-    text = buffer.lines.text.get_slice(start, offset) + ghost_text
-    return {"items": [{"insertText": text, "range": buffer.lines.get_range(start, offset)}]}
+def _add_percentages(items: list[dict[str, Any]], probabilities: list[float]) -> None:
+    """Label `items` with `probabilities`, except those that are ranked below a less likely item."""
+    for item, probability, lowest_probability in zip(items, probabilities, accumulate(probabilities, min), strict=True):
+        if probability == lowest_probability:
+            item["detail"] = format_probability(probability) if probability >= _MIN_SHOWN_PROBABILITY else "<0.1%"
+            item["labelDetails"] = {"description": item["detail"]}
 
 
 def _get_neural_model_status(session: Session, params: _NeuralModelParams) -> dict[str, Any]:
     engine = session.get_workspace(params.text_document.uri if params.text_document else None).engine
     status = get_neural_status(session.neural_client, engine.settings.neural)
-    return status._asdict() | {"usedLastTime": engine.used_neural_scores}
-
-
-def _is_completion_enabled(buffer: Buffer) -> bool:
-    return buffer.workspace.engine.settings.suggest and not buffer.is_too_large
+    return {
+        "state": status.state,
+        "description": status.description,
+        "downloadBytes": status.missing_bytes,
+        "usedLastTime": engine.used_neural_scores,
+    }
 
 
 def _ends_in_word(text: str) -> bool:
@@ -137,6 +119,6 @@ CAPABILITIES = {
 }
 HANDLERS = {
     "textDocument/completion": _get_completions,
-    "textDocument/inlineCompletion": _get_inline_completions,
+    "textDocument/inlineCompletion": get_inline_completions,
     "ngram/neuralModel": _get_neural_model_status,
 }
