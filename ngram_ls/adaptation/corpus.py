@@ -192,7 +192,7 @@ class Corpus:
         """Return the words of `sentences`, with a boundary before, between and after them."""
         starts = self.sentence_boundaries[sentences]
         form_ids = self.form_ids[concatenate_ranges(starts + 1, self.sentence_boundaries[sentences + 1] - starts)]
-        return np.append(BOUNDARY, self.word_of_form.take(form_ids))
+        return np.append(np.intp(BOUNDARY), self.word_of_form.take(form_ids))
 
     def get_passage_indices(self, sentences: Ints) -> Ints:
         return self.passage_starts.searchsorted(sentences, side="right") - 1
