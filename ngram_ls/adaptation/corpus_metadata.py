@@ -2,6 +2,8 @@
 
 from typing import TypedDict
 
+from ngram_ls.text.declarations import Declarations
+
 
 class CorpusMetadata(TypedDict, total=False):
     """Only `names` and `base` are always present. The others describe the scan of a workspace."""
@@ -18,6 +20,8 @@ class CorpusMetadata(TypedDict, total=False):
     """The signature of each listed file, by name."""
     rejected_files: dict[str, str]
     """Why a listed file was not learned, by name."""
+    declarations: dict[str, Declarations]
+    """The macro definitions and aliases of each document that has any, by name."""
     problems: list[str]
     scan_error: str | None
     """The size limit that the listing exceeded."""

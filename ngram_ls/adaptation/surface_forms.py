@@ -16,6 +16,9 @@ from ngram_ls.text.chunks import normalize_word
 from ngram_ls.text.symbol_table import LetterCase
 from ngram_ls.text.tokens import Tokens
 
+_LISTED_FORM_COUNT = 2.5
+"""A word list's capitals outweigh two uses of another form, but not the workspace's habit."""
+
 
 def count_surface_forms(
     model: AdaptedModel,
@@ -69,6 +72,7 @@ class DocumentStatistics:
         self.english = english
         self.table = tokens.table
         self.user_words = {normalize_word(form): form for form in sorted(user_words)}
+        self._user_forms = user_words
         self._preferred_forms: dict[str, str] = {}
         word_of_form = self.table.word_of_form.values
         word_count = len(self.table.words)
@@ -96,11 +100,11 @@ class DocumentStatistics:
         """Return the mid-sentence form of `word`, in the document's dialect and apostrophe style."""
         if word not in self._preferred_forms:
             stem = word.removesuffix("'s")
-            form = (
-                self.user_words.get(stem)
-                or _find_dictionary_form(self.model.base, stem, self._dialect)
-                or choose_surface_form(self.model, stem, self.model.corpus.form_counts, self._count_forms(stem))
-            )
+            listed_forms = self._listed_forms.get(stem, [])
+            form = _find_dictionary_form(self.model.base, stem, self._dialect)
+            if not form or (listed_forms and (form.islower() or normalize_word(form) != stem)):
+                counts = self._count_forms(stem) + [(listed, _LISTED_FORM_COUNT) for listed in listed_forms]
+                form = choose_surface_form(self.model, stem, self.model.corpus.form_counts, counts)
             self._preferred_forms[word] = apply_apostrophe_style(
                 form + word[len(stem) :], self.model.corpus, [self._all_forms]
             )
@@ -111,6 +115,13 @@ class DocumentStatistics:
             self.table.word_of_form.values[: len(self._form_counts)] == self.table.word_ids.get(word, -1)
         )
         return [(self.table.forms[form_id], float(self._form_counts[form_id])) for form_id in form_ids.tolist()]
+
+    @cached_property
+    def _listed_forms(self) -> dict[str, list[str]]:
+        forms_by_word: dict[str, list[str]] = {}
+        for form in self._user_forms:
+            forms_by_word.setdefault(normalize_word(form), []).append(form)
+        return forms_by_word
 
     @cached_property
     def _dialect(self) -> Dialect:

@@ -17,6 +17,7 @@ from ngram_ls.proofreading.checker import Checker, CheckerSet, Detection, SlowCh
 from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.findings import CheckOptions
 from ngram_ls.proofreading.language_id import SentenceLanguages
+from ngram_ls.proofreading.macro_expansion import MacroExpander
 from ngram_ls.proofreading.messages import FindingBuilder
 from ngram_ls.proofreading.paragraph_languages import find_paragraph_starts
 from ngram_ls.proofreading.token_features import TokenFeatures
@@ -96,6 +97,7 @@ class PassageAnalyzer:
         self.catalog = DictionaryCatalog()
         self.load_errors: dict[ModelSpec, MissingLibraryError] = {}
         self._passage_cache = passage_cache
+        self.macro_expander = MacroExpander(passage_cache)
         self._sentence_cache = sentence_cache
         self._analyses: WeakKeyDictionary[Passage, PassageAnalysis] = WeakKeyDictionary()
 
@@ -106,7 +108,8 @@ class PassageAnalyzer:
             self.catalog = catalog
             self._analyses.clear()
         passages = []
-        for start, passage in self._passage_cache.get_passages(document):
+        document, passages_by_start = self.macro_expander.get_passages(document)
+        for start, passage in passages_by_start:
             passage_document = replace(document, tokens=passage.get_tokens(document, start))
             analysis = self._get_analysis(passage, passage_document)
             passages.append(DocumentPassage(passage, start, passage_document, analysis))

@@ -14,6 +14,7 @@ from ngram_ls.adaptation.corpus import Corpus
 from ngram_ls.adaptation.corpus_builder import CorpusBuilder
 from ngram_ls.adaptation.corpus_metadata import CorpusMetadata
 from ngram_ls.adaptation.corpus_update import update_corpus
+from ngram_ls.adaptation.markup_vocabulary import SourceDocument, add_source_documents
 from ngram_ls.arrays import split_by_size
 from ngram_ls.errors import NgramError, convert_internal_errors
 from ngram_ls.text.file_filters import get_text_skip_reason
@@ -92,15 +93,18 @@ class WorkspaceScan:
         builder = CorpusBuilder()
         kept_counts = {}
         rejected_files = {}
+        declarations = {}
         previous_files = {}
         if previous and previous.metadata.get("code") == metadata["code"] and not previous.metadata["limit_error"]:
             kept_counts = previous.count_document_tokens()
             previous_files = previous.metadata["files"]
             rejected_files = dict(previous.metadata["rejected_files"])
+            declarations = dict(previous.metadata["declarations"])
         for name, signature in previous_files.items():
             if files.get(name) != signature:
                 kept_counts.pop(name, None)
                 rejected_files.pop(name, None)
+                declarations.pop(name, None)
         changed_names = sorted(name for name, signature in files.items() if previous_files.get(name) != signature)
         _wait_for_timestamp_change(files[name] for name in changed_names)
         # After a refusal, the counts of the unchanged files are known, so those are read last, and usually not at all.
@@ -116,22 +120,22 @@ class WorkspaceScan:
             if progress:
                 progress(read_count, len(changed_names))
             read_count = read_count + len(names)
-            masks = {}
+            documents = {}
             for name in names:
                 token_count -= token_counts.pop(name, 0)
                 try:
-                    masks[name] = _read_mask(name, self.listing.get_path(name), self.latex_options)
+                    documents[name] = _read_document(name, self.listing.get_path(name), self.latex_options)
                 except NgramError as error:
                     rejected_files[name] = str(error).removeprefix(f"{self.listing.get_path(name)}: ")
-            builder.add_documents(masks)
-            token_counts |= {name: len(builder.forms[name]) for name in masks}
-            token_count += sum(map(token_counts.__getitem__, masks))
-        metadata |= {"rejected_files": rejected_files, "limit_error": self.size_error}
+            declarations |= add_source_documents(builder, documents)
+            token_counts |= {name: len(builder.forms[name]) for name in documents}
+            token_count += sum(map(token_counts.__getitem__, documents))
+        metadata |= {"rejected_files": rejected_files, "declarations": declarations, "limit_error": self.size_error}
         if token_count > MAX_TOKENS:
             builder = CorpusBuilder()
             kept_counts = {}
             limit_error = TooLargeError(f"{MAX_TOKENS:,} words and punctuation marks")
-            metadata |= {"limit_error": str(limit_error), "token_counts": token_counts}
+            metadata |= {"limit_error": str(limit_error), "token_counts": token_counts, "declarations": {}}
         if previous and kept_counts:
             corpus = update_corpus(previous, kept_counts.keys(), builder, base, metadata)
         else:
@@ -183,13 +187,14 @@ def _get_refused_token_counts(previous: Corpus | None, metadata: CorpusMetadata)
     return {name: count for name, count in counts.items() if signatures[name] == metadata["files"].get(name)}
 
 
-def _read_mask(name: str, path: Path, latex_options: LatexOptions) -> str:
-    """Return the mask of the file `name` at `path`. Raise NgramError with the reason if it is rejected."""
+def _read_document(name: str, path: Path, latex_options: LatexOptions) -> SourceDocument:
+    """Return the source and mask of the file `name` at `path`. Raise NgramError with the reason if it is rejected."""
     with convert_internal_errors(path):
         text = read_text(path)
         if reason := get_text_skip_reason(name, text):
             raise NgramError(reason)
-        return (detect_format(path) or PLAIN).with_latex_options(latex_options).mask_source(text)
+        format = (detect_format(path) or PLAIN).with_latex_options(latex_options)
+        return SourceDocument(text, format.mask_source(text), format.name)
 
 
 def _wait_for_timestamp_change(signatures: Iterable[FileSignature]) -> None:
