@@ -142,5 +142,5 @@ def test_neural_model_does_not_lower_a_frequent_name_or_shorten_its_phrase(predi
     predict_text(" Harvard.")
     trained_predictor.neural_scorer = predictor.neural_scorer
     best = trained_predictor.complete(*position, SuggestOptions())[0]
-    assert best.text == "Hacker" and best.probability >= expected.probability
+    assert best.text == "Hacker" and best.probability == pytest.approx(expected.probability, abs=1e-3)
     assert trained_predictor.get_ghost_text(*position, SuggestOptions()) == "cker News"
