@@ -16,6 +16,7 @@ from ngram_ls.prediction.corpus_statistics import CorpusStatistics, HeldOutCorpu
 from ngram_ls.prediction.cursor import get_prose_cursor
 from ngram_ls.prediction.dictionary_words import DictionaryWords
 from ngram_ls.prediction.ghost_text import build_ghost_text, is_ghost_text_allowed
+from ngram_ls.prediction.markup_completion import MarkupCompleter
 from ngram_ls.prediction.mlp_rescorer import MlpRescorer
 from ngram_ls.prediction.nbest import RescorerFactory
 from ngram_ls.prediction.options import Suggestion, SuggestOptions
@@ -45,6 +46,7 @@ class Predictor:
         self.neural_scorer: NeuralScorer | None = None
         self._held_out_corpora: dict[range, HeldOutCorpus] = {}
         self._dictionary_words = DictionaryWords()
+        self._markup = MarkupCompleter(model)
         self._state: CompletionState | None = None
 
     @property
@@ -53,38 +55,26 @@ class Predictor:
 
     def complete(self, document: Document, offset: int, options: SuggestOptions) -> list[Suggestion]:
         """Return up to `options.limit` suggestions for the word at `offset`, best first, or none outside prose."""
-        suggestions: dict[str, Suggestion] = {}
-        if options.limit > 0 and (cursor := get_prose_cursor(document, offset)):
-            source = document.source_buffer
-            current_word = cursor.prefix + cursor.suffix
-            has_markup = source.get_slice(cursor.start, cursor.end) != current_word
-            state = self.get_state(document, cursor, options)
-            candidates = state.iterate_candidates(document, cursor)
-            if cursor.prefix or state.context.follows_hyphen:
-                candidates = add_compounds(state, candidates)
-            for candidate in self._dictionary_words.merge_candidates(state, candidates, cursor.prefix):
-                if candidate.text in (cursor.prefix, current_word):
-                    continue
-                edit = (
-                    _trim_edit(candidate.text, source, cursor)
-                    if has_markup
-                    else (candidate.text, cursor.start, cursor.end)
-                )
-                if edit and (text := document.escape_text(*edit[:2])) and text not in suggestions:
-                    suggestions[text] = Suggestion(text, *edit[1:], candidate.probability, candidate.is_correction)
-                if len(suggestions) == options.limit:
-                    break
-        return list(suggestions.values())
+        if term := self._markup.read_term(document, offset, options, self.create_context):
+            return term.list_suggestions()
+        cursor = get_prose_cursor(document, offset) if options.limit > 0 else None
+        if not cursor:
+            return []
+        state = self.get_state(document, cursor, options)
+        return self._markup.merge_suggestions(state, document, cursor, self._list_words(state, document, cursor))
 
     def get_ghost_text(
         self, document: Document, offset: int, options: SuggestOptions, selected: str | None = None
     ) -> str:
         """Return the text to insert at `offset`, or "". It extends `selected`, the item selected in an open list."""
+        if term := self._markup.read_term(document, offset, options, self.create_context):
+            return term.build_ghost_text(selected)
         cursor = None if options.ghost_text == "off" else get_prose_cursor(document, offset)
         if not cursor or not is_ghost_text_allowed(document, cursor):
             return ""
-        text = build_ghost_text(self.get_state(document, cursor, options), document, cursor, selected)
-        return document.escape_text(text, offset) or ""
+        state = self.get_state(document, cursor, options)
+        text = document.escape_text(build_ghost_text(state, document, cursor, selected), offset) or ""
+        return text if selected else self._markup.adjust_ghost_text(state, document, cursor, text)
 
     def create_continuation_search(
         self, document: Document, offset: int, options: SuggestOptions, score_extensions: ExtensionScorer | None = None
@@ -97,6 +87,8 @@ class Predictor:
 
     def get_word_end_probability(self, document: Document, offset: int, options: SuggestOptions) -> float:
         """Return the probability that the word before `offset` is complete, or 0 outside prose."""
+        if term := self._markup.read_term(document, offset, options, self.create_context):
+            return term.get_end_probability()
         cursor = get_prose_cursor(document, offset)
         return self.get_state(document, cursor, options).get_word_end_probability(cursor.prefix) if cursor else 0.0
 
@@ -126,6 +118,31 @@ class Predictor:
                 self._held_out_corpora.clear()
             self._held_out_corpora[sentences] = HeldOutCorpus(self._statistics, sentences)
         return PredictionContext(self._held_out_corpora[sentences], tokens, token_index, document_name, options)
+
+    def _list_words(self, state: CompletionState, document: Document, cursor: Cursor) -> list[Suggestion]:
+        source = document.source_buffer
+        current_word = cursor.prefix + cursor.suffix
+        has_markup = source.get_slice(cursor.start, cursor.end) != current_word
+        candidates = state.iterate_candidates(document, cursor)
+        if cursor.prefix or state.context.follows_hyphen:
+            candidates = add_compounds(state, candidates)
+        suggestions: dict[str, Suggestion] = {}
+        for candidate in self._dictionary_words.merge_candidates(state, candidates, cursor.prefix):
+            if candidate.text in (cursor.prefix, current_word):
+                continue
+            edit = (
+                _trim_edit(candidate.text, source, cursor) if has_markup else (candidate.text, cursor.start, cursor.end)
+            )
+            if not edit:
+                continue
+            replacement, start, end = edit
+            if text := document.escape_text(replacement, start):
+                suggestions.setdefault(
+                    text, Suggestion(text, start, end, candidate.probability, candidate.is_correction)
+                )
+            if len(suggestions) == state.context.options.limit:
+                break
+        return list(suggestions.values())
 
     @cached_property
     def _statistics(self) -> CorpusStatistics:

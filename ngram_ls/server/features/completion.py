@@ -18,6 +18,7 @@ _WORD_INTERNAL_PUNCTUATION = ("'", "’", "-")
 _ENTER_ACCEPTING_CLIENTS = ("Neovim", "Sublime Text", "Zed")
 """Prefixes of `clientInfo.name`. In these clients, Enter commonly accepts the first item without a selection."""
 _FILTER_TEXT_DISPLAYING_CLIENTS = ("Sublime Text",)
+_DEDICATED_DELIMITERS = ("\\", "[[", "#", "@")
 _MAX_WORD_END_PROBABILITY = 0.02
 _MIN_BEST_PROBABILITY = 0.05
 _MIN_SHOWN_PROBABILITY = 0.001
@@ -27,6 +28,8 @@ class _CompletionContext(Params):
     trigger_kind: int = CompletionTriggerKind.Invoked
     enter_accepts: bool | None = None
     """A protocol extension, which overrides `_ENTER_ACCEPTING_CLIENTS`."""
+    has_markup_server: bool = False
+    """A protocol extension: another server completes this document's macros, links and tags once they are opened."""
 
 
 class _CompletionParams(PositionParams):
@@ -48,6 +51,12 @@ def _get_completions(session: Session, params: _CompletionParams) -> dict[str, A
     # A list that opens automatically outside a word, as after a bullet "-", would capture Enter and Tab.
     if is_completion_enabled(buffer) and (is_invoked or _ends_in_word(source.get_slice(offset - 2, offset))):
         suggestions = buffer.workspace.engine.complete(buffer.get_document(), offset)
+    if context.has_markup_server:
+        suggestions = [
+            suggestion
+            for suggestion in suggestions
+            if not source.get_slice(suggestion.start, offset).startswith(_DEDICATED_DELIMITERS)
+        ]
     enter_accepts = context.enter_accepts
     if enter_accepts is None:
         enter_accepts = client_name.startswith(_ENTER_ACCEPTING_CLIENTS)
