@@ -6,12 +6,21 @@ from importlib.metadata import version
 from typing import Any, get_args
 
 from ngram_ls.server.connection import Connection
-from ngram_ls.server.features import code_actions, commands, completion, documents, perplexity, revision, workspace
+from ngram_ls.server.features import (
+    autocorrect,
+    code_actions,
+    commands,
+    completion,
+    documents,
+    perplexity,
+    revision,
+    workspace,
+)
 from ngram_ls.server.params import Params, UriParams
 from ngram_ls.server.positions import Encoding
 from ngram_ls.server.session import Session
 
-_FEATURES = (documents, workspace, completion, code_actions, commands, perplexity, revision)
+_FEATURES = (documents, workspace, completion, autocorrect, code_actions, commands, perplexity, revision)
 
 
 class _ClientInfo(Params):

@@ -3,6 +3,7 @@
 from lsprotocol.types import TextDocumentSaveReason, TextDocumentSyncKind
 
 from ngram_ls.server.buffers import Buffer
+from ngram_ls.server.features.autocorrect import track_corrections
 from ngram_ls.server.params import DocumentParams, Params, UriParams
 from ngram_ls.server.positions import Range
 from ngram_ls.server.session import Session
@@ -54,6 +55,7 @@ def _change_document(session: Session, params: _DidChangeParams) -> None:
     for edit in params.content_changes:
         buffer.apply_change(edit.range, edit.text)
     buffer.version = params.text_document.version
+    track_corrections(session, buffer)
     session.check_scheduler.schedule_check(buffer)
     session.training_scheduler.schedule_scan(buffer.workspace)
     engine = buffer.workspace.engine

@@ -5,6 +5,7 @@ from typing import assert_never
 from ngram_ls.engine import Engine
 from ngram_ls.server.workers import jobs, reports, revision_results
 from ngram_ls.server.workers.buffer_copy import BufferCopy
+from ngram_ls.server.workers.certain_fix import find_certain_fix
 from ngram_ls.server.workers.job_loop import JobLoop
 
 _WARM_UP_TEXT = "This sentnce loads what teh first check would wait for."
@@ -52,6 +53,8 @@ class _Checker:
                 return reports.build_hover(engine, copy.get_document(engine), copy.lines, job.offset, job.is_markdown)
             case jobs.GetRevisionLists():
                 return revision_results.build_sections(engine, copy.get_document(engine), job)
+            case jobs.FindCertainFix():
+                return find_certain_fix(engine, copy.get_document(engine, is_urgent=True), job.word_end)
             case jobs.AcceptFinding():
                 engine.accept(copy.get_document(engine), job.finding)
                 return None

@@ -72,6 +72,12 @@ class GetRevisionLists(BufferJob):
     """True for the unlikely phrases, and False for the lists of repetition."""
 
 
+class FindCertainFix(BufferJob):
+    """Returns the certain fix for the word that ends at `word_end`, as a list of at most one."""
+
+    word_end: int
+
+
 class AcceptFinding(BufferJob):
     finding: Finding
 
@@ -106,7 +112,15 @@ class Train(Job):
 
 
 CheckerBufferJob = (
-    CheckStep | GetStatus | Reparse | GetPerplexity | GetHeatMap | GetHover | GetRevisionLists | AcceptFinding
+    CheckStep
+    | GetStatus
+    | Reparse
+    | GetPerplexity
+    | GetHeatMap
+    | GetHover
+    | GetRevisionLists
+    | FindCertainFix
+    | AcceptFinding
 )
 CheckerJob = CheckerBufferJob | AddWord | BlockWord | GetWordList | WarmUp | Close
 TrainerJob = Scan | Train
