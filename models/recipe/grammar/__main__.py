@@ -1,4 +1,4 @@
-"""Train the grammar model, and write its network and tables. Then refit the classifier: see docs/development/grammar.md."""
+"""Train the cloze model, and write its network and tables. docs/development/grammar.md has the later steps."""
 
 import argparse
 import logging
@@ -16,7 +16,7 @@ from models.recipe.grammar.train import create_network, train_network
 from models.recipe.packages import DEFAULT_CACHE, PackageCache, load_packages
 from ngram_ls.adaptation.base_model import load_default_model
 from ngram_ls.grammar.encoding import BOUNDARY_ID, encode_words, normalize_cases
-from ngram_ls.neural.installer import PINNED_RELEASE
+from ngram_ls.neural.releases import LANGUAGE_MODEL_RELEASE
 from ngram_ls.text.formats import PLAIN
 from ngram_ls.text.mask_codes import BREAK
 from ngram_ls.text.tokens import tokenize_to_form_ids
@@ -57,7 +57,8 @@ def main() -> None:
     torch.manual_seed(options.resume.stat().st_mtime_ns if options.resume else 0)  # A resumed run needs new batches.
     tables, ids, cases = prepare_text(PackageCache(options.cache, load_packages()))
     files = ["model.safetensors", "tokenizer.json"]
-    pretrained = snapshot_download(PINNED_RELEASE.repository, revision=PINNED_RELEASE.revision, allow_patterns=files)
+    release = LANGUAGE_MODEL_RELEASE
+    pretrained = snapshot_download(release.repository, revision=release.revision, allow_patterns=files)
     network = create_network(tables, ids, Path(pretrained))
     if options.resume:
         network.load_state_dict(torch.load(options.resume))
