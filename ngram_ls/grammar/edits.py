@@ -25,6 +25,7 @@ class EditType(IntEnum):
     MISSING_WORD = 13
 
 
+NUMBER_TYPES = (EditType.AGREEMENT, EditType.NUMBER, EditType.NUMBER_OR_AGREEMENT)
 NO_WORD = -1
 _TOKEN_SCORES = ("pmi", "log_probability", "gap_odds", "error_odds", "is_unknown")
 _REGIONS = ("before", "previous", "span", "next", "after")

@@ -41,7 +41,7 @@ def extract_likelihood_features(
     error_odds = np.zeros(len(ids))
     np.maximum.at(error_odds, starts, np.logaddexp(0, edits["log_odds"]))
     is_unknown = (tables.embedding_rows.take(ids) == 0) | mark_unknown_words(ids)
-    token_scores = _score_tokens(tables, ids, predictions)
+    token_scores = score_tokens(tables, ids, predictions)
     bounds = np.stack((firsts, starts, ends, lasts))
     sums = _accumulate_scores(*token_scores, error_odds, is_unknown)
     region_sums = _sum_regions(sums, *bounds)
@@ -59,7 +59,7 @@ def extract_likelihood_features(
         new_ids, new_cases, new_bounds = _apply_edits(
             ids, cases, edits["word_ids"][is_rescored], bounds[:, is_rescored]
         )
-        new_sums = _accumulate_scores(*_score_tokens(tables, new_ids, predict(new_ids, new_cases)))
+        new_sums = _accumulate_scores(*score_tokens(tables, new_ids, predict(new_ids, new_cases)))
         changes[is_rescored] = _sum_regions(new_sums, *new_bounds) - original_sums[is_rescored]
     distances = np.minimum([starts - firsts, lasts - ends], _MAX_EDGE_DISTANCE)
     return np.column_stack(
@@ -74,7 +74,7 @@ def extract_likelihood_features(
     )
 
 
-def _score_tokens(tables: GrammarTables, ids: Ints, predictions: SlotPredictions) -> list[Floats]:
+def score_tokens(tables: GrammarTables, ids: Ints, predictions: SlotPredictions) -> list[Floats]:
     """Return each token's PMI with its slot, its log probability there, and the odds that a word is missing before."""
     gap_rows = predictions.slot_rows[:, 0]
     word_rows = predictions.slot_rows[:, 1]
