@@ -67,7 +67,7 @@ class Engine:
         self._configuration = Configuration(self.root, settings, personal)
         self._host = ModelHost(self._configuration, None if model is None else Path(model), create_cache)
         self.completer = Completer(self._configuration, self._host, self.neural_client)
-        self.checks = Checks(self._configuration, self._host, self.neural_client)
+        self.checks = Checks(self._configuration, self._host)
 
     @classmethod
     def around(cls, path: AnyPath = ".", *, personal: bool = True) -> Self:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from ngram_ls.engine.host import ModelHost
 from ngram_ls.engine.snapshot import Snapshot
-from ngram_ls.neural.client import NeuralClient
-from ngram_ls.neural.ratios import create_blocking_lookup
+from ngram_ls.errors import NgramError
+from ngram_ls.neural import installation
 from ngram_ls.proofreading.findings import CheckOptions, Finding, Report
 from ngram_ls.text.document import Document
 from ngram_ls.text.formats import Format
@@ -17,18 +17,22 @@ from ngram_ls.workspace.suppressions import Suppressions
 
 if TYPE_CHECKING:
     from ngram_ls.proofreading.session import CheckSession
-    from ngram_ls.proofreading.verification import Verifier
+
+_MISSING_ENCODER_NOTICE = (
+    "checking without the neural model, whose grammar part is missing: run `ngram-ls install neural` to add it"
+)
 
 
 class Checks:
     """The imports in the methods are slow, and completion does not need them."""
 
-    def __init__(self, configuration: Configuration, host: ModelHost, neural_client: NeuralClient) -> None:
+    def __init__(self, configuration: Configuration, host: ModelHost) -> None:
         self.suppressions = Suppressions(configuration)
         self._configuration = configuration
         self._host = host
-        self._neural_client = neural_client
-        self._verifier: Verifier | None = None
+        self._uses_encoder = False
+        self._encoder_errors: dict[int | None, NgramError | None] = {}
+        """By installation stamp, so that each installation is verified once."""
         self._notices: dict[str, None] = {}
 
     def list_notices(self) -> list[str]:
@@ -36,17 +40,22 @@ class Checks:
 
     def enable_neural_model(self) -> None:
         """Make `check_document` and `check_inputs` use the neural model. Raise NgramError if it is not usable."""
-        from ngram_ls.proofreading.verification import Verifier
-
-        self._verifier = Verifier(create_blocking_lookup(self._neural_client))
+        encoder_directory = installation.get_encoder_directory()
+        if not encoder_directory.exists() and installation.get_model_directory().exists():
+            self._notices[_MISSING_ENCODER_NOTICE] = None
+        elif not encoder_directory.exists():
+            raise NgramError("the neural model is not installed: run `ngram-ls install neural`")
+        elif error := self._verify_encoder():
+            raise error
+        else:
+            self._uses_encoder = True
 
     def check_document(self, document: Document) -> list[Finding]:
         proofreader = self._host.get_snapshot().proofreader
-        options = self._get_options(uses_neural_model=bool(self._verifier))
+        options = self._get_options(self._uses_encoder)
         ignored_spans = self._configuration.ignore_patterns.find_spans(document.source)
         [passages] = proofreader.analyze_documents([document], options)
-        report = proofreader.build_report(document, passages, options, ignored_spans, self._verifier)
-        return self._apply_report(document.name, report)
+        return self._apply_report(document.name, proofreader.build_report(document, passages, options, ignored_spans))
 
     def check_inputs(
         self, inputs: Sequence[tuple[str, Format, str | None]], process_count: int, progress: ProgressCallback | None
@@ -54,13 +63,6 @@ class Checks:
         """Return the findings for each of `inputs`, which are the arguments of `Document.parse`."""
         from ngram_ls.workspace.batch_check import BatchChecker
 
-        if self._verifier:  # One process runs the neural model.
-            findings: list[list[Finding]] = []
-            for arguments in inputs:
-                if progress:
-                    progress(len(findings), len(inputs))
-                findings.append(self.check_document(Document.parse(*arguments)))
-            return findings
         host = self._host
         host.load_corpus()
         checker = BatchChecker(
@@ -70,7 +72,7 @@ class Checks:
             host.sentence_cache,
             lambda: host.get_snapshot().proofreader,
         )
-        reports = checker.check_documents(inputs, self._configuration.check_options, process_count, progress)
+        reports = checker.check_documents(inputs, self._get_options(self._uses_encoder), process_count, progress)
         return [self._apply_report(name, report) for (_, _, name), report in zip(inputs, reports, strict=True)]
 
     def create_session(self, document: Document) -> "CheckSession[Snapshot]":
@@ -80,14 +82,29 @@ class Checks:
 
     def run_step(self, session: "CheckSession[Snapshot]", time_limit: float) -> list[Finding] | None:
         """Run a step of `session` with the current model and settings. Return the findings if it has a new report."""
-        from ngram_ls.proofreading.verification import BackgroundVerifier
-
-        uses_neural_model = self._configuration.settings.neural and self._neural_client.is_available()
-        if uses_neural_model != bool(session.verifier):
-            session.verifier = BackgroundVerifier(self._neural_client) if uses_neural_model else None
-        session.update_snapshot(self._host.get_snapshot(), self._get_options(uses_neural_model))
+        uses_encoder = self._configuration.settings.neural and self._is_encoder_usable()
+        session.update_snapshot(self._host.get_snapshot(), self._get_options(uses_encoder))
         report = session.run_step(time_limit, self._configuration.ignore_patterns.find_spans)
         return self._apply_report(session.document.name, report) if report else None
+
+    def _is_encoder_usable(self) -> bool:
+        """Return whether the encoder is installed and intact. A damaged one gets a notice."""
+        if not installation.get_encoder_directory().exists():
+            return False
+        if error := self._verify_encoder():
+            self._notices[str(error)] = None
+        return not error
+
+    def _verify_encoder(self) -> NgramError | None:
+        directory = installation.get_encoder_directory()
+        stamp = installation.get_install_stamp(directory)
+        if stamp not in self._encoder_errors:
+            try:
+                installation.verify_installation(directory)
+                self._encoder_errors[stamp] = None
+            except NgramError as error:
+                self._encoder_errors[stamp] = error
+        return self._encoder_errors[stamp]
 
     def _get_options(self, uses_neural_model: bool) -> CheckOptions:
         return replace(self._configuration.check_options, uses_neural_model=uses_neural_model)

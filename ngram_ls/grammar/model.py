@@ -1,8 +1,8 @@
-"""Runs the grammar model on sentences, and returns their likely edits."""
+"""Runs the bundled cloze model and its tagger on sentences, and returns their likely edits and tags."""
 
-from collections.abc import Sequence
-from functools import cache
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
+from itertools import chain, pairwise
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -11,19 +11,22 @@ import numpy as np
 from ngram_ls.arrays import Array, Bools, GrowableArray, Ints
 from ngram_ls.bundled import get_bundled_path
 from ngram_ls.grammar.channel import SlotPredictions, score_edits
-from ngram_ls.grammar.edits import EDIT_DTYPE
-from ngram_ls.grammar.encoding import BOUNDARY_ID, normalize_cases
+from ngram_ls.grammar.encoding import BOUNDARY_ID, RESERVED_WORDS, normalize_cases
+from ngram_ls.grammar.outputs import decode_edits, encode_outputs
 from ngram_ls.grammar.pseudo_likelihood import extract_likelihood_features
 from ngram_ls.grammar.sentence_cache import ModelSpec, SentenceWindow
 from ngram_ls.grammar.tables import GrammarTables
-from ngram_ls.text.symbol_table import SymbolTable
+from ngram_ls.grammar.tagger import Tagger
+from ngram_ls.text.chunks import normalize_word
+from ngram_ls.text.symbol_table import BOUNDARY, SymbolTable, get_letter_case
 from ngram_ls.text.tokens import Tokens
 
 GRAPH_FILE = "network.onnx"
 TABLES_FILE = "tables.bin"
+TAGGER_FILE = "tagger.onnx"
 _MAX_WINDOW_TOKENS = 128
 _WINDOW_MARGIN = 24
-_TOKENS_PER_SECOND = 15_000
+_TOKENS_PER_SECOND = 12_000
 _BOUNDARY_ROW = np.array([BOUNDARY_ID, 0], np.int32).tobytes()
 
 
@@ -40,6 +43,12 @@ class GrammarModel:
         self.tables = GrammarTables.load(directory / TABLES_FILE)
         self._session = create_session(directory / GRAPH_FILE)
         self._ids_by_table: WeakKeyDictionary[SymbolTable, GrowableArray] = WeakKeyDictionary()
+        self._directory = directory
+
+    @cached_property
+    def _tagger(self) -> Tagger:
+        """Loaded at its first use, since its recipe needs the cloze model before the file exists."""
+        return Tagger(self._directory / TAGGER_FILE, self.tables)
 
     def find_edits(self, tokens: Tokens, is_checked: Bools) -> Array:
         """Return an EDIT_DTYPE array for the sentences of `tokens` whose first token is set in `is_checked`."""
@@ -52,24 +61,28 @@ class GrammarModel:
         table_ids.extend_array(self.tables.encode_words(tokens.table.words[len(table_ids) :]))
         ids = table_ids.values.take(tokens.words)
         rows = np.stack((ids, normalize_cases(ids, tokens.cases)), axis=1, dtype=np.int32)
-        return [
-            SentenceWindow(rows[start:end].tobytes(), start, reported_start, reported_end)
-            for first_boundary, last_boundary in pairwise(np.flatnonzero(ids == BOUNDARY_ID).tolist())
-            if last_boundary - first_boundary > 2 and is_checked[first_boundary + 1]
-            for start, end, reported_start, reported_end in _split_sentence(first_boundary + 1, last_boundary)
-        ]
+        return split_into_windows(tokens, is_checked, lambda start, end: rows[start:end].tobytes())
 
     def score_windows(self, keys: list[bytes]) -> list[bytes]:
-        """Return the edits of each of `keys`, which holds a sentence's rows of (id, case) without its boundaries."""
+        """Return the output for each of `keys`, which holds a sentence's rows of (id, case) without its boundaries."""
         ids, cases = np.frombuffer(_BOUNDARY_ROW.join([b"", *keys, b""]), np.int32).reshape(-1, 2).T
         predictions = self.predict_slots(ids, cases)
         edits = score_edits(self.tables, ids, predictions)
         arguments = self.tables, ids, cases, predictions, edits, self.predict_slots
         edits["likelihood_features"] = extract_likelihood_features(*arguments)
-        boundaries = np.flatnonzero(ids == BOUNDARY_ID)
-        first_rows = edits["token_index"].searchsorted(boundaries)
-        edits["token_index"] -= (boundaries[:-1] + 1).repeat(np.diff(first_rows))
-        return [edits[start:end].tobytes() for start, end in pairwise(first_rows)]
+        return encode_outputs(ids, self._tagger.find_tags(ids, cases, predictions, edits), edits)
+
+    def build_window(self, ids: Ints, cases: Ints) -> SentenceWindow:
+        """Return the window of the one sentence that `encode_forms` returned as `ids` and `cases`."""
+        rows = np.stack((ids, cases), axis=1, dtype=np.int32)[1:-1]
+        return SentenceWindow(rows.tobytes(), 0, 0, len(rows))
+
+    def encode_forms(self, sentences: Sequence[Sequence[str]]) -> tuple[Ints, Ints]:
+        """Return the ids and the cases of the surface forms in `sentences`, with boundaries around each sentence."""
+        boundary = RESERVED_WORDS[BOUNDARY_ID]
+        forms = [boundary, *chain.from_iterable((*sentence, boundary) for sentence in sentences)]
+        ids = self.tables.encode_words(list(map(normalize_word, forms)))
+        return ids, normalize_cases(ids, np.array(list(map(get_letter_case, forms))))
 
     def predict_slots(self, ids: Ints, cases: Ints) -> SlotPredictions:
         """Return the network's outputs for `ids`: sentences of two or more tokens, each between two boundaries."""
@@ -94,6 +107,18 @@ class GrammarModel:
         return SlotPredictions(word_vectors, pair_rows, slot_rows, contexts, function_logits, normalizers, swap_ratios)
 
 
+def split_into_windows(
+    tokens: Tokens, is_checked: Bools, build_key: Callable[[int, int], bytes]
+) -> list[SentenceWindow]:
+    """Return the windows of the sentences whose first token is set in `is_checked`. `build_key` takes a token range."""
+    return [
+        SentenceWindow(build_key(start, end), start, reported_start, reported_end)
+        for first_boundary, last_boundary in pairwise(np.flatnonzero(tokens.forms == BOUNDARY).tolist())
+        if last_boundary - first_boundary > 2 and is_checked[first_boundary + 1]
+        for start, end, reported_start, reported_end in _split_sentence(first_boundary + 1, last_boundary)
+    ]
+
+
 def _split_sentence(start: int, end: int) -> list[tuple[int, int, int, int]]:
     """Return overlapping windows of the tokens from `start` to `end`, each with the range that it reports on."""
     if end - start <= _MAX_WINDOW_TOKENS:
@@ -103,17 +128,6 @@ def _split_sentence(start: int, end: int) -> list[tuple[int, int, int, int]]:
         (max(start, first - _WINDOW_MARGIN), min(end, first + step + _WINDOW_MARGIN), first, min(end, first + step))
         for first in range(start, end, step)
     ]
-
-
-def decode_edits(outputs: Sequence[tuple[SentenceWindow, bytes]]) -> Array:
-    """Return the edits in the reported range of each window of `outputs`, as one array of EDIT_DTYPE."""
-    edits = np.frombuffer(bytearray().join(output for _, output in outputs), EDIT_DTYPE)
-    counts = [len(output) // EDIT_DTYPE.itemsize for _, output in outputs]
-    indices = np.array([window[1:] for window, _ in outputs], np.int32).reshape(-1, 3)
-    starts, reported_starts, reported_ends = indices.repeat(counts, axis=0).T
-    edits["token_index"] += starts
-    reported_edits: Array = edits[(reported_starts <= edits["token_index"]) & (edits["token_index"] < reported_ends)]
-    return reported_edits
 
 
 def is_grammar_model_bundled() -> bool:

@@ -8,6 +8,7 @@ from ngram_ls.adaptation.adapted_model import AdaptedModel
 from ngram_ls.adaptation.surface_forms import DocumentStatistics
 from ngram_ls.grammar.sentence_cache import ModelSpec, SentenceWindow
 from ngram_ls.proofreading.edit_scorer import EditScorer
+from ngram_ls.proofreading.error_rates import ErrorFamily
 from ngram_ls.proofreading.findings import CheckOptions, Code
 from ngram_ls.proofreading.language_id import SentenceLanguages
 from ngram_ls.proofreading.token_features import TokenFeatures
@@ -34,8 +35,14 @@ class ErrorType:
     """This many tokens on each side count as overlap, since an error makes its neighbors improbable too."""
     measures_error_rate: bool = False
     """Whether the detections, reported or not, estimate the document's error rate."""
+    is_reviewed_by_tagger: bool = False
+    """Whether its odds rise and fall with those that a tagger gives to the same edit."""
     needs_confirmation: bool = False
     """Whether its odds fall if a slow model has read the token and yields no `ranking.CONFIRMATION` there."""
+    family: ErrorFamily | None = None
+    """If set, the odds hold at the family's usual rate, and ranking adjusts them to the document's rate."""
+    tagger: ModelSpec | None = None
+    """The model whose tags give these detections. Where several have read a sentence, only the last counts."""
     keeps_possessive: bool = False
     """Whether the edits replace only the part of the token before its possessive ending."""
     is_certain: bool = False

@@ -15,7 +15,7 @@ from ngram_ls.proofreading.exemptions import remove_exempt_findings
 from ngram_ls.proofreading.findings import CheckOptions, Finding, Report
 from ngram_ls.proofreading.passage_analysis import DocumentPassage, PassageAnalyzer
 from ngram_ls.proofreading.ranking import PassageDetections, rank_detections
-from ngram_ls.proofreading.verification import Verifier
+from ngram_ls.proofreading.workspace_rate import WorkspaceRate
 from ngram_ls.text.document import Document
 
 Spans = Sequence[tuple[int, int]]
@@ -31,7 +31,9 @@ class Proofreader:
     def __init__(self, passage_cache: PassageCache, sentence_cache: SentenceCache | None = None) -> None:
         self.model = passage_cache.model
         self.registry = CheckerRegistry(self.model.base)
-        self.analyzer = PassageAnalyzer(passage_cache, sentence_cache or SentenceCache())
+        sentence_cache = sentence_cache or SentenceCache()
+        self.analyzer = PassageAnalyzer(passage_cache, sentence_cache)
+        self._workspace_rate = WorkspaceRate(self.model.corpus, sentence_cache)
 
     def check_document(self, document: Document, options: CheckOptions) -> list[Finding]:
         """Return the findings of all checkers in `document`, in source order."""
@@ -54,7 +56,6 @@ class Proofreader:
         passages: list[DocumentPassage],
         options: CheckOptions,
         ignored_spans: Spans = (),
-        verifier: Verifier | None = None,
     ) -> Report:
         """Return the findings outside `ignored_spans`. The `passages` of `document` must have the fast results."""
         if not passages:
@@ -71,7 +72,7 @@ class Proofreader:
             list(map(PassageDetections, detections, ignored_indices, unread_flags)),
             word_count,
             options,
-            verifier.create_rescorer(passages, statistics) if verifier else None,
+            lambda: self._workspace_rate.estimate_prior_rate(document.name),
         )
         findings = []
         for passage, selected in zip(passages, selected_detections, strict=True):

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from enum import IntEnum
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from ngram_ls.arrays import Bools
 from ngram_ls.grammar.sentence_cache import ModelSpec
 from ngram_ls.proofreading.checker import Detection, ErrorType
+from ngram_ls.proofreading.error_rates import DEFAULT_RATE, ErrorFamily, estimate_family_shifts
 from ngram_ls.proofreading.findings import CheckOptions, Sensitivity
 
 
@@ -21,6 +22,8 @@ class Priority(IntEnum):
     TRIGRAM_HINT = 0
     GRAMMAR_HINT = 1
     CONSISTENCY = 5
+    TAGGED_MARK = 6
+    TAGGED_WORD = 7
     CAPITALIZATION = 8
     WORD_CHOICE = 9
     """If the trigram reports it too, it keeps the code `wrong-word`, which users have configured and accepted."""
@@ -42,6 +45,12 @@ CONFIRMATION = ErrorType("grammar", "", threshold=math.inf)
 """Never reported. With it, a slow checker supports the detections at its token that have `needs_confirmation`."""
 _UNCONFIRMED_PENALTY = 3.0
 """In nats: a model that reads the whole sentence and sees no error is strong evidence against the trigram."""
+_TAGGER_WEIGHT = 0.5
+"""Of a tagger's log-odds for an edit, in those of another checker's detection of the same edit."""
+_MAX_TAGGER_LOG_ODDS = 4.0
+"""Their limit in both directions. An edit at a token that the tagger finds correct gets the lower one."""
+_OTHER_FIX_PENALTY = 1.0
+"""In nats, where the tagger would correct the same token in another way."""
 _RETRACTABLE_CODES = frozenset({"grammar", "unlikely-phrase", "wrong-word"})
 """The codes of the findings that a model with `can_retract` may replace or remove."""
 _SENSITIVITY_SHIFTS = {"low": -1.5, "normal": 0.0, "high": 1.5}
@@ -70,17 +79,18 @@ class PassageDetections(NamedTuple):
     """For each slow model in use, whether it has yet to read each token."""
 
 
-Rescorer = Callable[[int, list[Detection]], list[Detection]]
-"""Returns the detections of the passage with the given index, with revised odds."""
-
-
 def rank_detections(
-    passages: Sequence[PassageDetections], word_count: int, options: CheckOptions, rescore: Rescorer | None = None
+    passages: Sequence[PassageDetections],
+    word_count: int,
+    options: CheckOptions,
+    get_prior_rate: Callable[[], float] = lambda: DEFAULT_RATE,
 ) -> list[list[Detection]]:
-    """Return, in token order, the detections to report in each of `passages`, which have `word_count` words in all."""
+    """Return, in token order, the detections to report in each of `passages`, which have `word_count` words in all.
+
+    `get_prior_rate` returns the writer's relative error rate. It is called only if a tagger has detections.
+    """
     detections = list(map(_combine_evidence, passages))
-    if rescore:
-        detections = [rescore(index, passage_detections) for index, passage_detections in enumerate(detections)]
+    detections = _adjust_to_error_rates(detections, word_count, get_prior_rate)
     detections = apply_thresholds(detections, word_count, options.sensitivity)
     return [
         _remove_overlaps(passage_detections, passage.ignored_indices)
@@ -96,6 +106,7 @@ def _combine_evidence(passage: PassageDetections) -> list[Detection]:
     if not unread_flags:
         return detections
     is_unread = np.logical_or.reduce(unread_flags)
+    detections = _apply_tagger_evidence(_select_last_tagger(detections, passage.is_unread))
     confirmed_indices = {detection.token_index for detection in detections if detection.error_type is CONFIRMATION}
     combined = []
     for detection in detections:
@@ -107,6 +118,62 @@ def _combine_evidence(passage: PassageDetections) -> list[Detection]:
         elif error_type is not CONFIRMATION:
             combined.append(detection)
     return combined
+
+
+def _select_last_tagger(detections: list[Detection], is_unread: dict[ModelSpec, Bools]) -> list[Detection]:
+    """Return `detections` without those of a tagger at the tokens that a later, better one has read."""
+    specs = list(is_unread)
+
+    def is_superseded(detection: Detection) -> bool:
+        tagger = detection.error_type.tagger
+        later_specs = specs[specs.index(tagger) + 1 :] if tagger else []
+        return not all(is_unread[spec][detection.token_index] for spec in later_specs)
+
+    return list(filterfalse(is_superseded, detections)) if len(specs) > 1 else detections
+
+
+def _apply_tagger_evidence(detections: list[Detection]) -> list[Detection]:
+    """Return `detections`, with the tagger's log-odds added to those that have `is_reviewed_by_tagger`."""
+    tagged_by_index = defaultdict(list)
+    for detection in detections:
+        if detection.error_type.tagger:
+            tagged_by_index[detection.edits[0].token_index].append(detection)
+
+    def review_detection(detection: Detection) -> Detection:
+        log_odds = max(
+            (
+                tagged.log_odds - (0 if tagged.edits[0] == edit else _OTHER_FIX_PENALTY)
+                for edit in detection.edits
+                for tagged in tagged_by_index.get(edit.token_index, ())
+            ),
+            default=-_MAX_TAGGER_LOG_ODDS,
+        )
+        log_odds = max(-_MAX_TAGGER_LOG_ODDS, min(log_odds, _MAX_TAGGER_LOG_ODDS))
+        return detection._replace(log_odds=detection.log_odds + _TAGGER_WEIGHT * log_odds)
+
+    return [
+        review_detection(detection) if detection.error_type.is_reviewed_by_tagger else detection
+        for detection in detections
+    ]
+
+
+def _adjust_to_error_rates(
+    passages: list[list[Detection]], word_count: int, get_prior_rate: Callable[[], float]
+) -> list[list[Detection]]:
+    """Return `passages`, with the odds of each detection that has a family scaled to that family's estimated rate."""
+    log_odds_by_family: dict[ErrorFamily, list[float]] = defaultdict(list)
+    for detection in chain.from_iterable(passages):
+        if detection.error_type.family:
+            log_odds_by_family[detection.error_type.family].append(detection.log_odds)
+    if not log_odds_by_family:
+        return passages
+    shifts = estimate_family_shifts(log_odds_by_family, word_count, get_prior_rate())
+
+    def adjust_detection(detection: Detection) -> Detection:
+        family = detection.error_type.family
+        return detection._replace(log_odds=detection.log_odds + shifts[family]) if family else detection
+
+    return [list(map(adjust_detection, detections)) for detections in passages]
 
 
 def apply_thresholds(

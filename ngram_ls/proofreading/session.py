@@ -8,7 +8,6 @@ from ngram_ls.grammar.sentence_cache import ModelSpec
 from ngram_ls.proofreading.findings import CheckOptions, Report
 from ngram_ls.proofreading.passage_analysis import DocumentPassage, measure_distance
 from ngram_ls.proofreading.proofreader import Proofreader, Spans
-from ngram_ls.proofreading.verification import BackgroundVerifier
 from ngram_ls.text.document import Document
 
 _INLINE_SECONDS = 0.015
@@ -94,7 +93,6 @@ class CheckSession(Generic[_Snapshot]):
         self.document = document
         self.snapshot = snapshot
         """The source of the reports. A long document keeps it until the latest one has analyzed the document."""
-        self.verifier: BackgroundVerifier | None = None
         self.is_complete = False
         """Whether the last report had the results of all checkers."""
         self._latest_snapshot = snapshot
@@ -137,12 +135,10 @@ class CheckSession(Generic[_Snapshot]):
         check = self._get_check(self.snapshot)
         if not (self._is_report_due and check.run_fast_checkers(self._token_limits, deadline)):
             return None
-        if self.verifier:
-            self.verifier.start_report(self._cursor)
         report = self.snapshot.proofreader.build_report(
-            self.document, check.passages, self._options, find_ignored_spans(self.document.source), self.verifier
+            self.document, check.passages, self._options, find_ignored_spans(self.document.source)
         )
-        self.is_complete = not check.find_unfinished_model() and not (self.verifier and self.verifier.is_pending)
+        self.is_complete = not check.find_unfinished_model()
         self._has_reported = True
         self._is_report_due = False
         self._steps_since_report = 0
@@ -153,11 +149,11 @@ class CheckSession(Generic[_Snapshot]):
         if not self.is_snapshot_current:
             return self._prepare_latest_snapshot(deadline)
         check = self._get_check(self.snapshot)
-        if spec := check.find_unfinished_model():
-            is_finished = check.run_model(spec, deadline)
-            self._token_limits[spec] = spec.tokens_per_second * _INLINE_SECONDS
-        else:
-            is_finished = not self.verifier or self.verifier.compare_pending_pairs(deadline)
+        spec = check.find_unfinished_model()
+        if spec is None:
+            return True
+        is_finished = check.run_model(spec, deadline)
+        self._token_limits[spec] = spec.tokens_per_second * _INLINE_SECONDS
         self._steps_since_report += 1
         if self._steps_since_report < self._steps_per_report:
             return is_finished

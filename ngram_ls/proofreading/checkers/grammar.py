@@ -6,11 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from ngram_ls.arrays import Array, Floats, Ints
-from ngram_ls.grammar.edits import EditType
-from ngram_ls.grammar.model import GRAMMAR_MODEL, decode_edits, load_grammar_model
+from ngram_ls.grammar.edits import NUMBER_TYPES, EditType
+from ngram_ls.grammar.model import GRAMMAR_MODEL, load_grammar_model
+from ngram_ls.grammar.outputs import decode_edits
 from ngram_ls.grammar.sentence_cache import SentenceWindow
 from ngram_ls.proofreading.checker import MAX_FIXES, Detection, ErrorType, SlowChecker
-from ngram_ls.proofreading.checkers.grammar_features import NUMBER_TYPES, CandidateEdits, build_candidates
+from ngram_ls.proofreading.checkers.grammar_features import CandidateEdits, build_candidates
+from ngram_ls.proofreading.checkers.grammar_messages import MESSAGES
 from ngram_ls.proofreading.classifier import compute_mlp_log_odds
 from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.language_id import SentenceLanguages
@@ -19,22 +21,6 @@ from ngram_ls.proofreading.token_features import TokenFeatures
 
 THRESHOLD = -1.0
 """Below 0, since drafts have more errors than the published prose on which the classifier is fitted."""
-_MESSAGES = {
-    EditType.CONFUSION: "“{text}” is easily confused with “{fix}”, which fits here.",
-    EditType.TYPO: "“{text}” looks like a typo for “{fix}”.",
-    EditType.AGREEMENT: "“{text}” does not agree with its subject: use “{fix}”.",
-    EditType.NUMBER: "Singular and plural do not match here: use “{fix}”.",
-    EditType.NUMBER_OR_AGREEMENT: "Agreement in number (singular or plural) calls for “{fix}”.",
-    EditType.VERB_FORM: "The verb needs another form here: “{fix}”, not “{text}”.",
-    EditType.POSSESSIVE: "An apostrophe marks a possessive, not a plural: use “{fix}”.",
-    EditType.WORD_FORM: "The word needs another form here: “{fix}”, not “{text}”.",
-    EditType.PREPOSITION: "The usual word here is “{fix}”, not “{text}”.",
-    EditType.EXTRA_WORD: "“{text}” looks like an extra word.",
-    EditType.SWAP: "These words look swapped: “{fix}”.",
-    EditType.JOIN: "“{text}” is one word here: “{fix}”.",
-    EditType.SPLIT: "“{text}” is two words here: “{fix}”.",
-    EditType.MISSING_WORD: "A word such as “{fix}” is missing in “{text}”.",
-}
 _HINT_RULES = {
     EditType.EXTRA_WORD: (THRESHOLD, 1.5e-4, "“{text}” may not belong here."),
     EditType.SWAP: (-0.5, 7e-5, "These words may be swapped: “{fix}” is much likelier here."),
@@ -45,6 +31,8 @@ _WORD_CHOICE_TYPES = (EditType.CONFUSION, EditType.TYPO, EditType.POSSESSIVE, Ed
 _THRESHOLD_OFFSETS = {EditType.SWAP: 1.5, EditType.PREPOSITION: 1.0, EditType.WORD_FORM: 0.5}
 """Positive for the types that are rarer among real errors than among those that fit the classifier."""
 _THRESHOLD_OFFSETS |= dict.fromkeys((EditType.JOIN, EditType.SPLIT), -2.0)
+_UNREVIEWED_TYPES = (EditType.SWAP, EditType.SPLIT, EditType.JOIN)
+"""The taggers have no tag for the first two, and see few of the compounds in training."""
 _FINDINGS = {
     edit_type: ErrorType(
         "grammar",
@@ -53,8 +41,9 @@ _FINDINGS = {
         error_rate_weight=0.5,
         priority=Priority.WORD_CHOICE if edit_type in _WORD_CHOICE_TYPES else Priority.GRAMMAR,
         margin=1,
+        is_reviewed_by_tagger=edit_type not in _UNREVIEWED_TYPES,
     )
-    for edit_type, message in _MESSAGES.items()
+    for edit_type, message in MESSAGES.items()
 }
 _HINTS = {
     edit_type: replace(
@@ -63,6 +52,7 @@ _HINTS = {
         message=message,
         threshold=threshold,
         baseline_rate=rate,
+        is_reviewed_by_tagger=False,
         priority=Priority.GRAMMAR_HINT,
     )
     for edit_type, (threshold, rate, message) in _HINT_RULES.items()

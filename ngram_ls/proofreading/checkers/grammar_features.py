@@ -1,12 +1,13 @@
 """Selects the grammar model's edits that may be reported, and extracts the features that classify them."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ngram_ls.arrays import Array, Bools, Floats, Ints
-from ngram_ls.grammar.edits import LIKELIHOOD_FEATURE_NAMES, NO_WORD, EditType
+from ngram_ls.grammar.edits import LIKELIHOOD_FEATURE_NAMES, NO_WORD, NUMBER_TYPES, EditType
 from ngram_ls.grammar.encoding import mark_unknown_words
 from ngram_ls.grammar.tables import GrammarTables
 from ngram_ls.proofreading.checker import TokenEdit
@@ -16,7 +17,6 @@ from ngram_ls.proofreading.token_features import TokenFeatures, shift_left, shif
 from ngram_ls.text.chunks import CLOSE_QUOTE, OPEN_QUOTE
 from ngram_ls.text.symbol_table import LetterCase, TokenType
 
-NUMBER_TYPES = (EditType.AGREEMENT, EditType.NUMBER, EditType.NUMBER_OR_AGREEMENT)
 _MAX_COLLECTIVE_DISTANCE = 3
 _MAX_SCORE = 12
 _TYPICAL_LOG_FREQUENCY = -7
@@ -53,6 +53,30 @@ def build_candidates(
     return CandidateEdits(edits, words, columns)
 
 
+def mark_editable_words(features: TokenFeatures) -> Bools:
+    """Return whether each token is a dictionary word, and no name, acronym or part of a foreign phrase."""
+    tokens = features.tokens
+    is_editable: Bools = features.is_in_dictionary & (
+        (tokens.cases <= LetterCase.CAPITAL.value) | (features.lengths == 1)
+    )
+    is_editable &= ~features.is_capitalized_mid_sentence | features.match_word("i")
+    is_non_word = features.is_word & ~features.is_in_dictionary
+    is_editable &= ~(shift_left(is_non_word) & shift_right(is_non_word))  # In a phrase of another language.
+    return is_editable
+
+
+def mark_after_collective_nouns(features: TokenFeatures) -> Bools:
+    """Return whether each token is, or closely follows, a noun whose agreement depends on the dialect."""
+    counts = _match_words(features, features.base.language.collective_nouns).cumsum()
+    is_after: Bools = counts > counts.take(np.arange(len(counts)) - _MAX_COLLECTIVE_DISTANCE - 1, mode="clip")
+    return is_after
+
+
+def _match_words(features: TokenFeatures, words: Iterable[str]) -> Bools:
+    tokens = features.tokens
+    return np.isin(tokens.words, [tokens.table.word_ids.get(word, -1) for word in words])
+
+
 def _mark_applicable_edits(edits: Array, tables: GrammarTables, features: TokenFeatures) -> Bools:
     """Return False for edits of names and acronyms, of what other checkers own, and of dialect-dependent agreement."""
     tokens = features.tokens
@@ -62,13 +86,7 @@ def _mark_applicable_edits(edits: Array, tables: GrammarTables, features: TokenF
     counts = edits["removed_count"]
     lasts = firsts + counts - 1
 
-    def match_words(words: frozenset[str]) -> Bools:
-        return np.isin(tokens.words, [tokens.table.word_ids.get(word, -1) for word in words])
-
-    is_editable = features.is_in_dictionary & ((tokens.cases <= LetterCase.CAPITAL.value) | (features.lengths == 1))
-    is_editable &= ~features.is_capitalized_mid_sentence | features.match_word("i")
-    is_non_word = features.is_word & ~features.is_in_dictionary
-    is_editable &= ~(shift_left(is_non_word) & shift_right(is_non_word))  # In a phrase of another language.
+    is_editable = mark_editable_words(features)
     is_opener = (tokens.types == TokenType.BOUNDARY.value) | features.match_word(OPEN_QUOTE)
     is_applicable: Bools = np.where(counts > 0, is_editable[firsts] & is_editable[lasts], ~is_opener[lasts])
     is_repeat = tokens.words == np.roll(tokens.words, 1)
@@ -83,11 +101,9 @@ def _mark_applicable_edits(edits: Array, tables: GrammarTables, features: TokenF
     joined_indices = firsts[is_join & (edits["log_odds"] > 0), None] + np.arange(2)
     is_applicable &= (types != EditType.EXTRA_WORD) | ~np.isin(firsts, joined_indices)
     article_ids = tables.encode_words(list(language.indefinite_articles))
-    is_article = match_words(frozenset(language.indefinite_articles))
+    is_article = _match_words(features, language.indefinite_articles)
     is_applicable &= ~(is_article[firsts] & (counts == 1) & np.isin(edits["word_ids"][:, 0], article_ids))
-    collective_counts = match_words(language.collective_nouns).cumsum()
-    earlier_counts = collective_counts.take(firsts - _MAX_COLLECTIVE_DISTANCE - 1, mode="clip")
-    is_applicable &= ~(np.isin(types, NUMBER_TYPES) & (collective_counts[firsts] > earlier_counts))
+    is_applicable &= ~(np.isin(types, NUMBER_TYPES) & mark_after_collective_nouns(features)[firsts])
     return is_applicable
 
 

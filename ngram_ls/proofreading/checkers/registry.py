@@ -4,7 +4,8 @@ import math
 from typing import Any
 
 from ngram_ls.adaptation.base_model import BaseModel
-from ngram_ls.grammar.model import is_grammar_model_bundled
+from ngram_ls.grammar.encoder_model import ENCODER_MODEL
+from ngram_ls.grammar.model import GRAMMAR_MODEL, is_grammar_model_bundled
 from ngram_ls.proofreading.checker import Checker, CheckerSet, SlowChecker
 from ngram_ls.proofreading.checkers.capitalization import CapitalizationChecker
 from ngram_ls.proofreading.checkers.consistency import ConsistencyChecker
@@ -17,6 +18,7 @@ from ngram_ls.proofreading.checkers.real_word import RealWordChecker
 from ngram_ls.proofreading.checkers.repeated_word import RepeatedWordChecker
 from ngram_ls.proofreading.checkers.set_phrase import SetPhraseChecker
 from ngram_ls.proofreading.checkers.strict import StrictChecker
+from ngram_ls.proofreading.checkers.tagger import TaggerChecker
 from ngram_ls.proofreading.checkers.terminology import TerminologyChecker
 from ngram_ls.proofreading.checkers.word_boundary import WordBoundaryChecker
 from ngram_ls.proofreading.findings import CheckOptions
@@ -46,13 +48,17 @@ class CheckerRegistry:
         """They run only with `grammar` off, since the slow checkers find the same errors with fewer false alarms."""
         self.slow_checkers: list[SlowChecker] = []
         if _is_english(base) and is_grammar_model_bundled():
-            self.slow_checkers.append(GrammarChecker())
+            self.slow_checkers += [GrammarChecker(), TaggerChecker(GRAMMAR_MODEL)]
+        self._encoder_checker = TaggerChecker(ENCODER_MODEL)
 
     def select_checkers(self, options: CheckOptions) -> CheckerSet:
         """Return the checkers that run under `options`."""
         if "grammar" in options.disabled_codes:
             return CheckerSet(_select_enabled(self.fast_checkers + self.fallback_checkers, options), [])
-        return CheckerSet(_select_enabled(self.fast_checkers, options), self.slow_checkers)
+        slow_checkers = self.slow_checkers
+        if slow_checkers and options.uses_neural_model:
+            slow_checkers = [*slow_checkers, self._encoder_checker]
+        return CheckerSet(_select_enabled(self.fast_checkers, options), slow_checkers)
 
 
 def _select_enabled(checkers: list[Checker[Any]], options: CheckOptions) -> list[Checker[Any]]:

@@ -1,0 +1,54 @@
+"""The optional grammar model: a bundled tagger that reads the installed encoder's states beside the cloze model's."""
+
+from functools import lru_cache
+from pathlib import Path
+
+from ngram_ls.arrays import Bools
+from ngram_ls.bundled import get_bundled_path
+from ngram_ls.grammar.channel import score_edits
+from ngram_ls.grammar.model import load_grammar_model, split_into_windows
+from ngram_ls.grammar.outputs import encode_outputs
+from ngram_ls.grammar.sentence_cache import ModelSpec, SentenceWindow
+from ngram_ls.grammar.tagger import Tagger
+from ngram_ls.neural.installation import GRAPH_FILE, TOKENIZER_FILE, get_encoder_directory
+from ngram_ls.text.tokens import Tokens
+
+ENCODER_TAGGER_FILE = "encoder_tagger.onnx"
+_TOKENS_PER_SECOND = 1000
+
+
+class EncoderModel:
+    """A window's key is its surface forms, since the encoder knows many more words than the cloze model."""
+
+    def __init__(self, encoder_directory: Path, tagger_path: Path) -> None:
+        from ngram_ls.neural.encoder import Encoder  # Its libraries are optional.
+
+        self._cloze_model = load_grammar_model()
+        self._encoder = Encoder(encoder_directory / GRAPH_FILE, encoder_directory / TOKENIZER_FILE)
+        self._tagger = Tagger(tagger_path, self._cloze_model.tables)
+
+    def list_windows(self, tokens: Tokens, is_checked: Bools) -> list[SentenceWindow]:
+        forms = list(map(tokens.table.forms.__getitem__, tokens.forms.tolist()))
+        return split_into_windows(tokens, is_checked, lambda start, end: " ".join(forms[start:end]).encode())
+
+    def score_windows(self, keys: list[bytes]) -> list[bytes]:
+        sentences = [key.decode().split(" ") for key in keys]
+        ids, cases = self._cloze_model.encode_forms(sentences)
+        predictions = self._cloze_model.predict_slots(ids, cases)
+        edits = score_edits(self._cloze_model.tables, ids, predictions)
+        encoder_inputs = list(map(self._encoder.encode_sentence, sentences))
+        tags = self._tagger.find_tags(ids, cases, predictions, edits, encoder_inputs)
+        return encode_outputs(ids, tags, edits[:0])
+
+
+@lru_cache(maxsize=1)
+def _load_from_directory(encoder_directory: Path) -> EncoderModel:
+    return EncoderModel(encoder_directory, get_bundled_path("models") / "grammar" / ENCODER_TAGGER_FILE)
+
+
+def load_encoder_model() -> EncoderModel:
+    """Return the model on the installed encoder, which the caller has verified."""
+    return _load_from_directory(get_encoder_directory())
+
+
+ENCODER_MODEL = ModelSpec("encoder", _TOKENS_PER_SECOND, load_encoder_model)

@@ -1,0 +1,122 @@
+"""Runs a tagger, and decodes its output to the likeliest correction of each doubtful gap and word."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from ngram_ls.arrays import Array, Floats, Ints
+from ngram_ls.grammar.channel import SlotPredictions
+from ngram_ls.grammar.edits import NO_WORD, EditType
+from ngram_ls.grammar.encoding import BOUNDARY_ID
+from ngram_ls.grammar.tables import GrammarTables
+from ngram_ls.grammar.tagger_inputs import build_tagger_inputs
+from ngram_ls.grammar.tags import GAP_TAGS, KEEP, OTHER, SENTENCE_END, TAGS, Action, Tag, get_inflection_tag
+
+MIN_ERROR_LOG_ODDS = -3.5
+"""A gap or word with lower odds of being wrong gets no row."""
+TAG_DTYPE = np.dtype(
+    [
+        ("token_index", np.int32),
+        ("tag_id", np.uint8),
+        # For Action.INFLECT, the cloze model's id of the new word; otherwise, or if it has none, NO_WORD.
+        ("word_id", np.int32),
+        # That this correction is right.
+        ("log_odds", np.float16),
+        # That the gap or the word needs any correction.
+        ("error_log_odds", np.float16),
+    ]
+)
+"""The likeliest correction of one gap or word. `tag_id` indexes TAGS."""
+_FIRST_CORRECTION = len((KEEP, OTHER))
+_MAX_PROBABILITY = 1 - 1e-4
+_IS_INFLECTION = np.array([tag.action == Action.INFLECT for tag in TAGS])
+_SPLIT_COLUMNS = [
+    [TAGS.index(Tag(action, mark)) for mark in (SENTENCE_END, ";")] for action in (Action.INSERT, Action.REPLACE)
+]
+
+
+class Tagger:
+    """The graph takes one sentence's `cloze_inputs`, and `encoder_inputs` if it was trained on them.
+
+    It returns each token's probability of each of TAGS.
+    """
+
+    def __init__(self, graph_path: Path, tables: GrammarTables) -> None:
+        from ngram_ls.neural.runtime import create_session
+
+        self._session = create_session(graph_path)
+        self._tables = tables
+
+    def find_tags(
+        self, ids: Ints, cases: Ints, predictions: SlotPredictions, edits: Array, encoder_inputs: Sequence[Floats] = ()
+    ) -> Array:
+        """Return an array of TAG_DTYPE, in token order, for the sentences `ids`, which the cloze model has read.
+
+        `encoder_inputs` has an array for each sentence, if the graph takes them.
+        """
+        cloze_inputs = build_tagger_inputs(self._tables, ids, cases, predictions, edits)
+        probabilities = np.zeros((len(ids), len(TAGS)), np.float32)
+        probabilities[:, (0, len(GAP_TAGS))] = 1  # The boundaries keep these: KEEP is certain.
+        for index, (start, end) in enumerate(pairwise(np.flatnonzero(ids == BOUNDARY_ID).tolist())):
+            inputs = {"cloze_inputs": cloze_inputs[start + 1 : end]}
+            if encoder_inputs:
+                inputs["encoder_inputs"] = encoder_inputs[index]
+            (probabilities[start + 1 : end],) = self._session.run(None, inputs)
+        return _decode_probabilities(self._tables, ids, predictions, probabilities)
+
+
+def _decode_probabilities(
+    tables: GrammarTables, ids: Ints, predictions: SlotPredictions, probabilities: Floats
+) -> Array:
+    # A full stop and a semicolon are two corrections of one error, and the quick fixes offer both.
+    for full_stop_column, semicolon_column in _SPLIT_COLUMNS:
+        is_split = probabilities[:, full_stop_column] > probabilities[:, semicolon_column]
+        probabilities[is_split, full_stop_column] += probabilities[is_split, semicolon_column]
+    rows = np.concatenate(list(_select_corrections(probabilities)))
+    rows = rows[rows["token_index"].argsort(kind="stable")]
+    for index in np.flatnonzero(_IS_INFLECTION.take(rows["tag_id"])).tolist():
+        token_index = rows["token_index"].item(index)
+        context = predictions.contexts[predictions.slot_rows[token_index, 1]]
+        tag = TAGS[rows["tag_id"].item(index)]
+        rows["word_id"][index] = _choose_candidate(tables, ids.item(token_index), context, tag)
+    return rows
+
+
+def _select_corrections(probabilities: Floats) -> Iterator[Array]:
+    """Yield the rows of the gaps, and then those of the words."""
+    for start, end in ((0, len(GAP_TAGS)), (len(GAP_TAGS), len(TAGS))):
+        error_log_odds = -_compute_log_odds(probabilities[:, start])
+        indices = np.flatnonzero(error_log_odds > MIN_ERROR_LOG_ODDS)
+        first_column = start + _FIRST_CORRECTION
+        rows = np.empty(len(indices), TAG_DTYPE)
+        rows["token_index"] = indices
+        rows["tag_id"] = first_column + probabilities[indices, first_column:end].argmax(axis=1)
+        rows["word_id"] = NO_WORD
+        rows["log_odds"] = _compute_log_odds(probabilities[indices, rows["tag_id"]])
+        rows["error_log_odds"] = error_log_odds[indices]
+        yield rows
+
+
+def _compute_log_odds(probabilities: Floats) -> Floats:
+    clipped = probabilities.clip(1 - _MAX_PROBABILITY, _MAX_PROBABILITY)
+    log_odds: Floats = np.log(clipped / (1 - clipped))
+    return log_odds
+
+
+def _choose_candidate(tables: GrammarTables, word_id: int, context: Floats, tag: Tag) -> int:
+    """Return the candidate of `word_id` with `tag` that best fits the slot vector `context`, or NO_WORD."""
+    rows = [
+        row
+        for row in range(*tables.candidate_starts[word_id : word_id + 2].tolist())
+        if tables.candidate_types.item(row) == tag.edit_type
+    ]
+    if tag.edit_type == EditType.VERB_FORM:
+        words = [tables.get_word(tables.candidate_ids.item(row)) for row in rows]
+        rows = [row for row, word in zip(rows, words, strict=True) if get_inflection_tag(tag.edit_type, word) == tag]
+    if len(rows) < 2:
+        return tables.candidate_ids.item(rows[0]) if rows else NO_WORD
+    candidate_ids = tables.candidate_ids.take(rows)
+    scores = tables.get_word_vectors(candidate_ids) @ context + tables.candidate_log_priors.take(rows)
+    return int(candidate_ids[scores.argmax()])
