@@ -9,7 +9,7 @@ from ngram_ls.adaptation.surface_forms import DocumentStatistics
 from ngram_ls.grammar.sentence_cache import ModelSpec, SentenceWindow
 from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.error_rates import ErrorFamily
-from ngram_ls.proofreading.findings import CheckOptions, Code
+from ngram_ls.proofreading.findings import CheckOptions, Code, Fix
 from ngram_ls.proofreading.language_id import SentenceLanguages
 from ngram_ls.proofreading.token_features import TokenFeatures
 from ngram_ls.text.document import Document
@@ -56,6 +56,8 @@ class TokenEdit(NamedTuple):
     """Normalized. The fix writes them in the document's dialect and the letter case of the replaced token."""
     is_verbatim: bool = False
     """Whether `words` are surface forms instead, to be written exactly."""
+    relative_fix: Fix | None = None
+    """For an edit that tokens cannot express, as of a space: its fix, with offsets from the start of the token."""
 
 
 class Detection(NamedTuple):
