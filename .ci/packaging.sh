@@ -1,30 +1,36 @@
 #!/usr/bin/env bash
-# Installs a release wheel, and then the git repository, each outside the checkout, and smoke-tests them.
+# Installs the package as users do, outside the checkout and without the development packages, and smoke-tests it.
 set -euo pipefail
-root=$PWD
+cd "$(dirname "$0")/.."
+source .ci/tools.sh
 temp_directory=$(mktemp -d)
 trap 'rm -rf "$temp_directory"' EXIT
 
-.venv/bin/python -m build --outdir "$temp_directory/dist" >"$temp_directory/build.log" 2>&1 || { cat "$temp_directory/build.log"; exit 1; }
+# Usage: test_installation NAME PYTHON INSTALL_ARGUMENT...
+test_installation() {
+  local environment="$temp_directory/$1"
+  echo "Testing the installation with $1"
+  .venv/bin/uv venv --quiet --python "$2" "$environment"
+  .venv/bin/uv pip install --quiet --python "$environment" --compile-bytecode "${@:3}"
+  NGRAM_LS_TEST_PYTHON="$environment/bin/python" .venv/bin/python -m pytest --quiet tests/installed/test_smoke.py
+}
+
+NGRAM_LS_TEST_DOWNLOAD=1 .venv/bin/python -m pytest --quiet tests/installed/test_platforms.py
+
+.venv/bin/python -m build --no-isolation --outdir "$temp_directory/dist" >"$temp_directory/build.log" 2>&1 ||
+  { cat "$temp_directory/build.log"; exit 1; }
 wheel=$(echo "$temp_directory"/dist/*.whl)
 .venv/bin/python -m zipfile --list "$wheel" >"$temp_directory/contents"
 grep -q 'ngram-ls\.vsix' "$temp_directory/contents"
 grep -q 'dist-info/licenses/models/licenses/scowl\.txt' "$temp_directory/contents"
 
-for package in "$wheel" "git+file://$root"; do
-  install_directory=$(mktemp -d "$temp_directory/install.XXXX")
-  python -m venv "$install_directory/venv"
-  "$install_directory/venv/bin/python" -m pip install --quiet --disable-pip-version-check "$package"
-  cp -r ngram_ls/sample "$install_directory/notes"
-  (
-    cd "$install_directory/notes"
-    unset XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME
-    export HOME="$install_directory/home" PATH="$install_directory/venv/bin:$PATH"
-    grep -q lighthouse <<<"$(ngram-ls complete 'We climbed to the top of the ')"
-    grep -q 'wrong-word.*from' <<<"$(ngram-ls check draft.md)"
-    grep -q '"perplexity"' <<<"$(ngram-ls perplexity --json draft.md)"
-    ngram-ls install neovim
-    cd "$root" && "$root/.venv/bin/python" -m benchmarks.cases --server "$install_directory/venv/bin/ngram-ls serve"
-  )
-  echo "The smoke test passes when installed from $package"
+for version in 3.11 3.14 3.15; do
+  create_conda_environment "python$version" "python=$version" python-gil
 done
+# `lowest-direct` applies only to requirements that are named on the command line.
+.venv/bin/python -c 'from scripts.lock import read_requirement_groups as read; print(*read()["runtime"], *read()["neural"], sep="\n")' \
+  >"$temp_directory/direct.txt"
+test_installation lowest-versions "$tool_directory/python3.11/bin/python" \
+  --resolution=lowest-direct --only-binary=:all: --requirements="$temp_directory/direct.txt" "$wheel"
+test_installation newest-versions "$tool_directory/python3.14/bin/python" --refresh "git+file://$PWD"
+NGRAM_LS_TEST_WITHOUT_ONNX_RUNTIME=1 test_installation no-onnx-runtime "$tool_directory/python3.15/bin/python" "$wheel"
