@@ -2,6 +2,7 @@
 
 python scripts/run.py demo
 python scripts/run.py test [PYTEST ARGUMENTS]
+python scripts/run.py setup
 """
 
 import hashlib
@@ -65,12 +66,21 @@ def run_tests(arguments: list[str]) -> int:
     return subprocess.run(command, cwd=ROOT, check=False).returncode
 
 
+def run_action(action: str, arguments: list[str]) -> int:
+    if action == "demo":
+        return run_demo()
+    if action == "test":
+        return run_tests(arguments)
+    install_package("development")
+    return 0
+
+
 if __name__ == "__main__":
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("ngram-ls needs Python 3.11 or later.")
-    if sys.argv[1:2] not in (["demo"], ["test"]):
+    if sys.argv[1:2] not in (["demo"], ["test"], ["setup"]):
         sys.exit(__doc__)
     try:
-        sys.exit(run_demo() if sys.argv[1] == "demo" else run_tests(sys.argv[2:]))
+        sys.exit(run_action(sys.argv[1], sys.argv[2:]))
     except subprocess.CalledProcessError:
         sys.exit("The packages could not be installed: see pip's message above.")

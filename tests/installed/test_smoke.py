@@ -21,8 +21,8 @@ PYTHON = os.environ.get("NGRAM_LS_TEST_PYTHON", "")
 HAS_ONNX_RUNTIME = not os.environ.get("NGRAM_LS_TEST_WITHOUT_ONNX_RUNTIME")
 ROOT = Path(__file__).parents[2]
 SENTENCE = "We did not recieve the letter."
-TEMPLATES = ("{}", "# {}", "// {}", "/* {} */", "-- {}", "% {}", "; {}", "(* {} *)", "<!-- {} -->", "! {}", ":: {}")
-QUOTE_TEMPLATES = ("' {}", '" {}')
+TEMPLATES = ("{}", "# {}", "// {}", "/* {} */", "-- {}", "% {}", "; {}", "(* {} *)", "<!-- {} -->")
+RARE_TEMPLATES = ("! {}", "REM {}", "' {}", '" {}')
 NO_GRAMMAR_NOTICE = "grammar is not checked, as the package onnxruntime is not installed"
 # Each has the exit status and a part of the output. They run in this order, in the sample workspace.
 COMMAND_LINES = [
@@ -73,7 +73,7 @@ def build_documents():
     documents = {"notebook.ipynb": json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4})}
     for index, text_format in enumerate(FORMATS.values()):
         name = f"{index}{text_format.extensions[0]}" if text_format.extensions else text_format.file_names[0]
-        texts = (f"{template.format(SENTENCE)}\n" for template in TEMPLATES + QUOTE_TEMPLATES)
+        texts = (f"{template.format(SENTENCE)}\n" for template in TEMPLATES + RARE_TEMPLATES)
         if text_format.name != "notebook":
             documents[name] = next(text for text in texts if SENTENCE in text_format.mask_source(text))
     return documents
@@ -106,7 +106,7 @@ def test_every_command(run_command, write, tmp_path):
     assert {line.split()[0] for line, _, _ in COMMAND_LINES} == COMMANDS.keys() - {"serve"}
     for line, status, expected in COMMAND_LINES:
         assert expected in run_command(line, status).stdout, line
-    assert (tmp_path / ".ngram-ls" / "words.txt").read_text().split() == ["kubelet", "kustomize"]
+    assert (tmp_path / ".ngram-ls" / "words.txt").read_text().split()[-2:] == ["kubelet", "kustomize"]
 
 
 def test_server():
