@@ -1,26 +1,18 @@
 /** The command handlers. Their titles are `contributes.commands` in package.json. */
-import { homedir } from "node:os";
 import * as vscode from "vscode";
 import { ExecuteCommandRequest } from "vscode-languageclient/node";
 import { contributes } from "../package.json";
-import { getActiveProseEditor } from "./languages";
-import { showHoverAtCursor } from "./middleware";
+import type { Continuations } from "./continuations";
+import { showHoverAtCursor } from "./hover";
+import { getActiveProseEditor, requireProseEditor } from "./languages";
+import type { NeuralModel } from "./neural-model";
 import { getErrorMessage, showInformation, showWarning } from "./notifications";
-import { PERPLEXITY_REQUEST, WORD_LIST_REQUEST } from "./protocol";
+import { PERPLEXITY_REQUEST, REPETITION_REQUEST, UNLIKELY_PHRASES_REQUEST, WORD_LIST_REQUEST } from "./protocol";
+import { searchWriting, showRevisionList } from "./revision";
 import type { Server } from "./server";
-import { findServerPath } from "./server-path";
-import { toggleSetting } from "./settings";
+import { getSetting, openServerSetting, toggleSetting } from "./settings";
 import { triggerSuggestWithSnippets } from "./snippets";
-
-const STATUS_MESSAGE_TIMEOUT_MS = 4000;
-
-function requireProseEditor(): vscode.TextEditor {
-  const editor = getActiveProseEditor();
-  if (!editor) {
-    throw new Error("This command needs an open prose document, such as a Markdown or text file.");
-  }
-  return editor;
-}
+import { demonstrateHeatMap } from "./walkthrough";
 
 async function showPerplexity(server: Server): Promise<void> {
   const { document, selection } = requireProseEditor();
@@ -29,11 +21,12 @@ async function showPerplexity(server: Server): Promise<void> {
     textDocument: { uri: document.uri.toString() },
     range: selection.isEmpty ? undefined : client.code2ProtocolConverter.asRange(selection),
   });
-  showInformation((selection.isEmpty ? "" : "Selection: ") + explanation);
+  showInformation(selection.isEmpty ? explanation : `Selection: ${explanation}`);
 }
 
 async function executeServerCommand(server: Server, command: string, ...args: unknown[]) {
-  return (await server.getClient()).sendRequest(ExecuteCommandRequest.type, { command, arguments: args });
+  const client = await server.getClient();
+  return client.sendRequest(ExecuteCommandRequest.type, { command, arguments: args });
 }
 
 async function blockWordAtCursor(server: Server): Promise<void> {
@@ -47,55 +40,77 @@ async function blockWordAtCursor(server: Server): Promise<void> {
 async function openWordList(server: Server, personal: boolean): Promise<void> {
   const document = getActiveProseEditor()?.document;
   const textDocument = document && { uri: document.uri.toString() };
-  const { uri } = await (await server.getClient()).sendRequest(WORD_LIST_REQUEST, { textDocument, personal });
+  const client = await server.getClient();
+  const { uri } = await client.sendRequest(WORD_LIST_REQUEST, { textDocument, personal });
   await vscode.window.showTextDocument(vscode.Uri.parse(uri));
 }
 
-async function toggleServerSetting(key: string, featureName: string): Promise<void> {
-  const state = (await toggleSetting(key)) ? "on, unless disabled in ngram-ls.toml" : "off";
-  vscode.window.setStatusBarMessage(`${featureName}: ${state}`, STATUS_MESSAGE_TIMEOUT_MS);
+function describeToggleState(key: string): string {
+  return getSetting(key) ? "on" : "off";
 }
 
-/** Runs `ngram-ls` with `args` as a task: it needs no shell quoting, and its terminal stays open after an error. */
-async function runInTerminal(server: Server, ...args: string[]): Promise<void> {
-  const execution = new vscode.ProcessExecution(findServerPath(server.extensionDirectory), args, { cwd: homedir() });
-  await vscode.tasks.executeTask(
-    new vscode.Task({ type: "process" }, vscode.TaskScope.Workspace, args.join(" "), "ngram-ls", execution),
-  );
-}
-
-async function showCommandMenu(): Promise<void> {
-  const items = contributes.commands.map(({ title, command }) => ({ label: title, command }));
+async function showCommandMenu(neuralModel: NeuralModel): Promise<void> {
+  const isAvailable: Record<string, boolean> = {
+    "ngram-ls.installNeuralModel": neuralModel.isInstallable,
+    "ngram-ls.removeNeuralModel": neuralModel.isInstalled,
+  };
+  const descriptions: Record<string, string | undefined> = {
+    "ngram-ls.toggleHeatMap": describeToggleState("heat-map"),
+    "ngram-ls.toggleSuggestions": describeToggleState("suggest"),
+    "ngram-ls.toggleChecking": describeToggleState("check"),
+    "ngram-ls.installNeuralModel": neuralModel.downloadSize,
+  };
+  const items = contributes.commands
+    .filter(({ command }) => isAvailable[command] ?? true)
+    .map(({ title, command }) => ({ label: title, description: descriptions[command], command }));
   const selectedItem = await vscode.window.showQuickPick(items, { title: "ngram-ls" });
   if (selectedItem) {
     await vscode.commands.executeCommand(selectedItem.command);
   }
 }
 
-export function registerCommands(server: Server): vscode.Disposable {
-  const handlers: Record<string, () => unknown> = {
+export function registerCommands(
+  server: Server,
+  neuralModel: NeuralModel,
+  continuations: Continuations,
+): vscode.Disposable {
+  const handlers: Record<string, (argument?: { isGhostTextVisible?: boolean }) => unknown> = {
+    continueSentence: (argument) => continuations.showNext(argument?.isGhostTextVisible ?? false),
+    suggestWithSnippets: triggerSuggestWithSnippets,
+    search: () => searchWriting(server),
+    showRepetition: () => showRevisionList(server, REPETITION_REQUEST, "Repetition"),
+    showUnlikelyPhrases: () => showRevisionList(server, UNLIKELY_PHRASES_REQUEST, "Unlikely Phrases"),
     showPerplexity: () => showPerplexity(server),
     explainWord: showHoverAtCursor,
-    suggestWithSnippets: triggerSuggestWithSnippets,
     toggleHeatMap: () => toggleSetting("heat-map"),
-    toggleSuggestions: () => toggleServerSetting("suggest", "Suggestions"),
-    toggleChecking: () => toggleServerSetting("check", "Checking"),
+    toggleSuggestions: () => toggleSetting("suggest"),
+    toggleChecking: () => toggleSetting("check"),
     neverSuggestWord: () => blockWordAtCursor(server),
     openWordList: () => openWordList(server, false),
     openPersonalWordList: () => openWordList(server, true),
     relearnWorkspace: () => executeServerCommand(server, "ngram-ls.relearn"),
-    installNeuralModel: () => runInTerminal(server, "install", "neural"),
+    installNeuralModel: () => neuralModel.install(),
+    removeNeuralModel: () => neuralModel.remove(),
     restart: () => server.restart(),
     showLog: () => server.log.show(),
-    showMenu: showCommandMenu,
+    // The remaining commands are not in the palette.
+    showMenu: () => showCommandMenu(neuralModel),
+    showFailure: () => server.showFailure(),
+    openServerSetting,
+    recordAcceptance: () => neuralModel.recordAcceptance(),
+    demonstrateHeatMap,
   };
   const registrations = Object.entries(handlers).map(([name, handler]) =>
-    vscode.commands.registerCommand(`ngram-ls.${name}`, async () => {
+    vscode.commands.registerCommand(`ngram-ls.${name}`, async (argument) => {
       try {
-        await handler();
+        await handler(argument);
       } catch (error) {
         const message = getErrorMessage(error);
-        void (message === server.failureMessage ? server.showFailure() : showWarning(message));
+        if (message === server.failureMessage) {
+          server.showFailure();
+        } else {
+          showWarning(message);
+        }
       }
     }),
   );

@@ -9,20 +9,25 @@ export function getLinePrefix(document: vscode.TextDocument, position: vscode.Po
   return document.getText(new vscode.Range(start, position));
 }
 
+/** Returns a string that changes when the document is edited or `position` moves. */
+export function getPositionKey({ uri, version }: vscode.TextDocument, { line, character }: vscode.Position): string {
+  return `${uri} ${version} ${line} ${character}`;
+}
+
+export function getCursorKey(): string | undefined {
+  const editor = vscode.window.activeTextEditor;
+  return editor && getPositionKey(editor.document, editor.selection.active);
+}
+
 /** The cursor position of the last explicit request. VS Code's providers cannot tell one from an automatic request. */
 export class ExplicitRequest {
   private key: string | undefined;
 
   recordCursor(): void {
-    const editor = vscode.window.activeTextEditor;
-    this.key = editor && getPositionKey(editor.document, editor.selection.active);
+    this.key = getCursorKey();
   }
 
   matchesPosition(document: vscode.TextDocument, position: vscode.Position): boolean {
     return this.key === getPositionKey(document, position);
   }
-}
-
-function getPositionKey({ uri, version }: vscode.TextDocument, { line, character }: vscode.Position): string {
-  return `${uri} ${version} ${line} ${character}`;
 }

@@ -8,7 +8,9 @@ import { getSetting, SECTION } from "./settings";
 
 // The maximum probability at levels 1 to 4, which start at 11, 14, 17 and 20 bits.
 const LEVEL_LABELS = ["1 in 2,000", "1 in 16,000", "1 in 130,000", "1 in a million"];
+// Lines requested beyond the visible ones, so that a short scroll shows no unshaded text.
 const MARGIN_LINE_COUNT = 50;
+// Scrolling fires an event for each frame.
 const DEBOUNCE_DELAY_MS = 60;
 
 export function isHeatMapEnabled(): boolean {
@@ -33,7 +35,9 @@ async function decorateEditor(
   decorationTypes: vscode.TextEditorDecorationType[],
 ) {
   const { document, visibleRanges } = editor;
-  const [client, firstRange, lastRange] = [server.runningClient, visibleRanges[0], visibleRanges.at(-1)];
+  const client = server.runningClient;
+  const firstRange = visibleRanges[0];
+  const lastRange = visibleRanges.at(-1);
   if (!client || !firstRange || !lastRange || !containsProse(document)) {
     return;
   }
@@ -74,7 +78,11 @@ function showHeatMap(server: Server): vscode.Disposable {
     }),
   );
   const updateEditors = () => {
-    legendItem[getActiveProseEditor() ? "show" : "hide"]();
+    if (getActiveProseEditor()) {
+      legendItem.show();
+    } else {
+      legendItem.hide();
+    }
     for (const editor of vscode.window.visibleTextEditors) {
       decorateEditor(server, editor, decorationTypes).catch((error) => server.log.warn(getErrorMessage(error)));
     }
@@ -106,8 +114,10 @@ export function registerHeatMap(server: Server): vscode.Disposable {
   applySetting();
   return vscode.Disposable.from(
     { dispose: () => heatMap?.dispose() },
-    vscode.workspace.onDidChangeConfiguration(
-      (event) => event.affectsConfiguration(`${SECTION}.heat-map`) && applySetting(),
-    ),
+    vscode.workspace.onDidChangeConfiguration((event) => {
+      if (event.affectsConfiguration(`${SECTION}.heat-map`)) {
+        applySetting();
+      }
+    }),
   );
 }

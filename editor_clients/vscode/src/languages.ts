@@ -11,21 +11,22 @@ const MARKUP_LANGUAGES = activationEvents
   .map((event) => event.replace("onLanguage:", ""))
   .filter((language) => language !== "plaintext" && language !== COMMIT_INPUT_LANGUAGE);
 // VS Code assigns "plaintext" to every file of an unknown type. Only these extensions, or none, indicate prose.
-const PLAINTEXT_EXTENSIONS = "txt text mkdn mdwn latex rnw snw rest typ adoc asciidoc asc eml org mdx qmd rmd".split(
-  " ",
-);
+const PLAINTEXT_EXTENSIONS = `txt text mkdn mdwn latex rnw snw rest typ adoc asciidoc asc eml org mdx
+  qmd rmd`.split(/\s+/);
 const SOURCE_LANGUAGES = `shellscript c clojure cmake cpp cuda-cpp csharp css dart dockerfile elixir erlang go groovy
   haskell java javascript javascriptreact julia kotlin lua makefile nix objective-c objective-cpp ocaml perl php
   powershell python r ruby rust scala scss less sql swift terraform toml typescriptreact typescript yaml zig
   bat crystal d elisp elm fortran fsharp gdscript glsl graphql ini lisp matlab nim proto proto3 racket scheme solidity
   svelte systemverilog vb verilog vhdl viml vue`.split(/\s+/);
+// A glob can exclude the dot only one character at a time, so each length of name needs its own.
 const MAX_EXTENSIONLESS_NAME_LENGTH = 40;
-
-const toCaseInsensitiveGlob = (text: string) => text.replace(/./g, (letter) => `[${letter}${letter.toUpperCase()}]`);
-// A glob can exclude the dot only one character at a time.
 const EXTENSIONLESS_GLOBS = Array.from({ length: MAX_EXTENSIONLESS_NAME_LENGTH }, (_, index) =>
   "[!.]".repeat(index + 1),
 );
+
+function toCaseInsensitiveGlob(text: string): string {
+  return text.replace(/./g, (letter) => `[${letter}${letter.toUpperCase()}]`);
+}
 
 export const PROSE_SELECTOR = [
   ...MARKUP_LANGUAGES.map((language) => ({ language, scheme: "file" })),
@@ -60,4 +61,12 @@ export function containsProse(document: vscode.TextDocument): boolean {
 export function getActiveProseEditor(): vscode.TextEditor | undefined {
   const editor = vscode.window.activeTextEditor;
   return editor && containsProse(editor.document) ? editor : undefined;
+}
+
+export function requireProseEditor(): vscode.TextEditor {
+  const editor = getActiveProseEditor();
+  if (!editor) {
+    throw new Error("This command needs an open prose document, such as a Markdown or text file.");
+  }
+  return editor;
 }

@@ -1,34 +1,38 @@
 /** Starts and restarts the server process, and reports its failures. */
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
+import { version as extensionVersion } from "../package.json";
+import { FailureNotification } from "./failure-notification";
 import { getDocumentSelector } from "./languages";
 import { getErrorMessage, showInformation, showWarning } from "./notifications";
-import { type PerplexityReport, STATUS_NOTIFICATION } from "./protocol";
-import { findServerPath } from "./server-path";
+import { type DocumentStatus, STATUS_NOTIFICATION } from "./protocol";
+import { findServerCommand, type ServerCommand } from "./server-command";
 import { ServerProcess } from "./server-process";
 import { getServerSettings, SECTION } from "./settings";
 
+// The limits of the language client library's own restart policy.
 const MAX_CRASH_COUNT = 5;
 const CRASH_WINDOW_MINUTES = 3;
-const REINSTALL_REMEDY = "Reinstall it with pipx or uv, or give another path in the setting ngram-ls.server.";
 
 export class Server {
   readonly log = vscode.window.createOutputChannel("ngram-ls", { log: true });
-  readonly documentChecked = new vscode.EventEmitter<{ uri: vscode.Uri; report: PerplexityReport }>();
+  readonly documentChecked = new vscode.EventEmitter<DocumentStatus>();
   /** Fires with the percentage of files processed, and with undefined when training ends. */
   readonly trainingProgressed = new vscode.EventEmitter<number | undefined>();
   readonly stateChanged = new vscode.EventEmitter<void>();
+  /** Takes effect at the next start. */
+  middleware: lsp.Middleware = {};
   /** Why the server is not running, and the remedy. */
   failureMessage: string | undefined;
 
+  private readonly failureNotification = new FailureNotification();
   private process: ServerProcess | undefined;
-  private lastRestart: Promise<void> | undefined;
+  private lastStart: Promise<void> | undefined;
+  private lastStop: Promise<unknown> | undefined;
   private crashTimes: number[] = [];
+  private lastServerVersion: string | undefined;
 
-  constructor(
-    readonly extensionDirectory: string,
-    private readonly middleware: lsp.Middleware,
-  ) {}
+  constructor(readonly extensionDirectory: string) {}
 
   get runningClient(): lsp.LanguageClient | undefined {
     return this.process?.client.isRunning() ? this.process.client : undefined;
@@ -44,18 +48,18 @@ export class Server {
   }
 
   ensureStarted(): Promise<void> {
-    return this.lastRestart ?? this.restart();
+    return this.lastStart ?? this.restart();
   }
 
+  /** Replaces the process, without waiting for a start that is in progress. */
   restart(): Promise<void> {
-    this.lastRestart = Promise.resolve(this.lastRestart)
-      .then(() => this.stop())
-      .then(() => this.start());
-    return this.lastRestart;
+    const start: Promise<void> = this.stop().then(() => (this.lastStart === start ? this.start() : this.lastStart));
+    this.lastStart = start;
+    return start;
   }
 
   async restartIfStarted(): Promise<void> {
-    if (this.lastRestart) {
+    if (this.lastStart) {
       await this.restart();
     }
   }
@@ -63,54 +67,77 @@ export class Server {
   async stop(): Promise<void> {
     const { process } = this;
     this.process = undefined;
-    await process?.stop();
+    this.lastStop = Promise.all([this.lastStop, process?.stop()]);
+    await this.lastStop;
   }
 
   async sendSettings(): Promise<void> {
-    await this.lastRestart;
+    await this.lastStart;
     const settings = { [SECTION]: getServerSettings() };
     await this.runningClient?.sendNotification(lsp.DidChangeConfigurationNotification.type, { settings });
   }
 
-  /** Shows `failureMessage` with buttons for the remedies. VS Code replaces an identical open notification. */
-  async showFailure(): Promise<void> {
-    // In a remote window, a machine setting is on the Remote tab.
-    const settingsCommand = `workbench.action.open${vscode.env.remoteName ? "Remote" : ""}Settings`;
-    const actions: Record<string, () => unknown> = {
-      "Open Setting": () => vscode.commands.executeCommand(settingsCommand, { query: `@id:${SECTION}.server` }),
-      "Show Log": () => this.log.show(),
-      "Try Again": () => this.restart(),
-    };
-    const button = this.failureMessage && (await showWarning(this.failureMessage, ...Object.keys(actions)));
-    await actions[button ?? ""]?.();
+  /** Shows `failureMessage` with links to the remedies, also if its notification is hidden. */
+  showFailure(): void {
+    this.failureNotification.close();
+    if (this.failureMessage) {
+      this.failureNotification.show(this.failureMessage);
+    }
   }
 
   private async start(): Promise<void> {
     this.failureMessage = undefined;
+    this.stateChanged.fire();
     try {
-      const path = findServerPath(this.extensionDirectory);
-      const process = this.createProcess(path);
-      this.process = process;
-      await process
-        .start((cause) => this.process === process && this.handleCrash(cause))
-        .catch((error) => {
-          throw new Error(`The server ${path} could not start: ${getErrorMessage(error)}. ${REINSTALL_REMEDY}`);
-        });
+      await this.startProcess(findServerCommand(this.extensionDirectory));
     } catch (error) {
       this.reportFailure(getErrorMessage(error));
     }
   }
 
-  private handleCrash(cause: string): void {
+  /** Throws an error with the cause and the remedy if the process does not start, unless it has been replaced. */
+  private async startProcess(command: ServerCommand): Promise<void> {
+    let process: ServerProcess | undefined;
+    try {
+      process = this.createProcess(command);
+      this.process = process;
+      await process.start((cause) => {
+        if (this.process === process) {
+          this.handleCrash(cause, command);
+        }
+      });
+      this.failureNotification.close();
+      this.checkVersion(process.client, command);
+    } catch (error) {
+      if (this.process === process) {
+        const cause = getErrorMessage(error);
+        throw new Error(`The server ${command.executablePath} could not start: ${cause}. ${command.remedy}`);
+      }
+    }
+  }
+
+  /** Warns, once for each version, if the server's differs from the extension's. */
+  private checkVersion(client: lsp.LanguageClient, command: ServerCommand): void {
+    const version = client.initializeResult?.serverInfo?.version ?? "unknown";
+    if (version !== extensionVersion && version !== this.lastServerVersion) {
+      showWarning(
+        `The server ${command.executablePath} has version ${version} and the extension has ${extensionVersion}, ` +
+          "so some features may not work. Install the same version of both.",
+      );
+    }
+    this.lastServerVersion = version;
+  }
+
+  private handleCrash(cause: string, command: ServerCommand): void {
     const now = Date.now();
-    this.crashTimes = [...this.crashTimes.filter((time) => now - time < CRASH_WINDOW_MINUTES * 60_000), now];
+    this.crashTimes = this.crashTimes.filter((time) => now - time < CRASH_WINDOW_MINUTES * 60_000);
+    this.crashTimes.push(now);
     if (this.crashTimes.length < MAX_CRASH_COUNT) {
       this.log.warn(`Restarting the server: ${cause}.`);
       void this.restart();
     } else {
-      this.reportFailure(
-        `The server crashed ${MAX_CRASH_COUNT} times in ${CRASH_WINDOW_MINUTES} minutes: ${cause}. ${REINSTALL_REMEDY}`,
-      );
+      const summary = `The server crashed ${MAX_CRASH_COUNT} times in ${CRASH_WINDOW_MINUTES} minutes`;
+      this.reportFailure(`${summary}: ${cause}. ${command.remedy}`);
     }
   }
 
@@ -120,11 +147,11 @@ export class Server {
     this.log.error(message);
     void this.stop();
     this.stateChanged.fire();
-    void this.showFailure();
+    this.failureNotification.show(message);
   }
 
-  private createProcess(executablePath: string): ServerProcess {
-    const process = new ServerProcess(executablePath, {
+  private createProcess(command: ServerCommand): ServerProcess {
+    const process = new ServerProcess(command, {
       documentSelector: getDocumentSelector(),
       initializationOptions: getServerSettings,
       outputChannel: this.log,
@@ -135,17 +162,21 @@ export class Server {
           // The status bar item shows the progress. The library needs only the end, to release the token.
           if (progress.kind === "end") {
             next(token, progress);
+            this.trainingProgressed.fire(undefined);
+          } else {
+            this.trainingProgressed.fire(progress.percentage ?? 0);
           }
-          this.trainingProgressed.fire(progress.kind === "end" ? undefined : (progress.percentage ?? 0));
         },
       },
     });
     process.client.onDidChangeState(() => this.stateChanged.fire());
-    process.client.onNotification(STATUS_NOTIFICATION, (report) =>
-      this.documentChecked.fire({ uri: vscode.Uri.parse(report.uri), report }),
-    );
+    process.client.onNotification(STATUS_NOTIFICATION, (status) => this.documentChecked.fire(status));
     process.client.onNotification(lsp.ShowMessageNotification.type, ({ type, message }) => {
-      (type <= lsp.MessageType.Warning ? showWarning : showInformation)(message);
+      if (type <= lsp.MessageType.Warning) {
+        showWarning(message);
+      } else {
+        showInformation(message);
+      }
     });
     return process;
   }

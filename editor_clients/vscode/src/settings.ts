@@ -25,12 +25,16 @@ export function getUserSetting<T>(key: string): T | undefined {
 /** Returns the explicitly set values only, so that the defaults in package.json do not override ngram-ls.toml. */
 export function getServerSettings(): Record<string, unknown> {
   const configuration = vscode.workspace.getConfiguration(SECTION);
-  const entries = SERVER_SETTINGS.map(({ key, isUserOnly }) => {
+  const settings: Record<string, unknown> = {};
+  for (const { key, isUserOnly } of SERVER_SETTINGS) {
     const { workspaceValue, globalValue } = configuration.inspect(key) ?? {};
-    const isSet = (workspaceValue ?? globalValue) !== undefined;
-    return [key, isUserOnly ? globalValue || undefined : isSet ? configuration.get(key) : undefined];
-  });
-  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+    if (isUserOnly && globalValue) {
+      settings[key] = globalValue;
+    } else if (!isUserOnly && (workspaceValue ?? globalValue) !== undefined) {
+      settings[key] = configuration.get(key);
+    }
+  }
+  return settings;
 }
 
 /**
@@ -47,7 +51,10 @@ export async function toggleSetting(key: string): Promise<boolean> {
   return value;
 }
 
-/** Removes, once, the Markdown override that version 0.1.0 stored together with `"ngram-ls.suggest": false`. */
+/**
+ * Removes, once, the Markdown override that version 0.1.0 stored together with `"ngram-ls.suggest": false`.
+ * It would keep the list closed in Markdown after suggestions are turned on again.
+ */
 export async function migrateSettings(state: vscode.Memento): Promise<void> {
   if (state.get("settingsMigrated")) {
     return;
@@ -58,4 +65,10 @@ export async function migrateSettings(state: vscode.Memento): Promise<void> {
     await configuration.update("quickSuggestions", undefined, true, true);
   }
   await state.update("settingsMigrated", true);
+}
+
+export async function openServerSetting(): Promise<void> {
+  // In a remote window, a machine setting is on the Remote tab.
+  const command = vscode.env.remoteName ? "workbench.action.openRemoteSettings" : "workbench.action.openSettings";
+  await vscode.commands.executeCommand(command, { query: `@id:${SECTION}.server` });
 }
