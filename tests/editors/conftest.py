@@ -1,15 +1,27 @@
+from pathlib import Path
+
 import pytest
 
 from tests.editors.support import write_workspace
 
-SLOWEST_FILES = ["test_vscode.py", "test_neovim_menus.py", "test_neovim.py"]
+VSCODE_DIRECTORY = Path(__file__).with_name("vscode")
+SLOWEST_GROUPS = ["editors.vscode", "editors.test_neovim_menus", "editors.test_neovim"]
 
 
-@pytest.hookimpl(trylast=True)
+def get_group_name(item):
+    """Return the name of the tests that share an editor or a server with `item`: its file's, or all VS Code tests."""
+    path = VSCODE_DIRECTORY if item.path.parent == VSCODE_DIRECTORY else item.path
+    return f"{path.parent.name}.{path.stem}"
+
+
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
-    """Move SLOWEST_FILES to the front, so that the parallel workers finish at about the same time."""
-    ranks = {name: rank for rank, name in enumerate(SLOWEST_FILES)}
-    items.sort(key=lambda item: ranks.get(item.path.name, len(ranks)))
+    """Keep each group in one parallel worker, and run SLOWEST_GROUPS first, so that the workers finish together."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(get_group_name(item)))
+    yield
+    ranks = {name: rank for rank, name in enumerate(SLOWEST_GROUPS)}
+    items.sort(key=lambda item: ranks.get(get_group_name(item), len(ranks)))
 
 
 @pytest.fixture

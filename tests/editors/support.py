@@ -68,10 +68,12 @@ def require_module(name):
 
 def wait_until(predicate, describe_state=None):
     """Return the first truthy result of `predicate`. On timeout, fail with the result of `describe_state`."""
-    deadline = time.monotonic() + TIMEOUT_SECONDS
+    start_time = time.monotonic()
     while not (value := predicate()):
-        assert time.monotonic() < deadline, (
+        elapsed_seconds = time.monotonic() - start_time
+        assert elapsed_seconds < TIMEOUT_SECONDS, (
             f"timed out after {TIMEOUT_SECONDS} s: {describe_state() if describe_state else value!r}"
         )
-        time.sleep(0.03)
+        # The interval grows, so that polling does not starve the editor on a loaded machine.
+        time.sleep(min(0.03 + elapsed_seconds / 10, 1))
     return value
