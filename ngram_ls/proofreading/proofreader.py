@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 
+from ngram_ls.adaptation.markup_vocabulary import get_declared_names
 from ngram_ls.adaptation.passage_cache import PassageCache
 from ngram_ls.grammar.sentence_cache import SentenceCache, SentenceOutputs
 from ngram_ls.languages.profiles import describe_missing_dictionary
@@ -61,9 +62,13 @@ class Proofreader:
         if not passages:
             return Report([], [])
         checkers = self.registry.select_checkers(options)
+        expansion = self.analyzer.macro_expander.expand_document(document)
+        document = expansion.document
         statistics = CheckedDocument(self.model, document, options)
         detections = _collect_detections(passages, checkers, statistics)
-        ignored_indices = find_ignored_tokens(document, ignored_spans, [passage.start for passage in passages])
+        passage_starts = [passage.start for passage in passages]
+        detections = list(map(expansion.remove_macro_detections, detections, passage_starts))
+        ignored_indices = find_ignored_tokens(document, ignored_spans, passage_starts)
         load_errors = self.analyzer.load_errors
         loaded_models = [spec for spec in checkers.models if spec not in load_errors]
         unread_flags = [{spec: passage.mark_unread_tokens(spec) for spec in loaded_models} for passage in passages]
@@ -78,6 +83,8 @@ class Proofreader:
         for passage, selected in zip(passages, selected_detections, strict=True):
             findings += passage.analysis.finding_builder.build_findings(passage.document, statistics, selected)
         findings = [finding for finding in findings if finding.code not in options.disabled_codes]
+        note_words = get_declared_names(self.model.corpus).proper_name_words
+        findings = [finding for finding in findings if finding.code != "spelling" or finding.text not in note_words]
         findings = remove_exempt_findings(findings, document, self.model.base.dictionary)
         notices = list(map(describe_missing_dictionary, self._find_unchecked_languages(passages, word_count)))
         notices += [
