@@ -11,13 +11,21 @@ from ngram_ls.text.text_buffer import TextBuffer, TextEdit
 LINE_END = re.compile(r"\r\n?|\n")
 
 
+def _find_line_starts(text: str) -> Ints:
+    # One byte for each character. The first line feed stands for the start of the text.
+    codes = np.frombuffer(f"\n{text}".encode("latin-1", "replace"), np.uint8)
+    is_line_end = codes == ord("\n")
+    if "\r" in text:
+        is_line_end |= (codes == ord("\r")) & ~np.append(is_line_end[1:], False)
+    return is_line_end.nonzero()[0]
+
+
 class LineIndex:
     """A text and the offsets at which its lines start. Lines and columns count from 0, in characters."""
 
     def __init__(self, source: str) -> None:
-        self.text = TextBuffer("")
-        self.line_starts: Ints = np.zeros(1, np.int64)
-        self.replace_span(0, 0, source)
+        self.text = TextBuffer(source)
+        self.line_starts: Ints = _find_line_starts(source)
 
     def __len__(self) -> int:
         return len(self.line_starts)
@@ -28,8 +36,8 @@ class LineIndex:
         low = max(0, start - 1)
         new_end = start + len(text)
         # One character more on each side, since an edit can split a CRLF or create one.
-        line_ends = (low + match.end() for match in LINE_END.finditer(self.text.get_slice(low, new_end + 1)))
-        new_starts = np.array([line_end for line_end in line_ends if line_end <= new_end], np.int64)
+        line_ends = low + _find_line_starts(self.text.get_slice(low, new_end + 1))[1:]
+        new_starts = line_ends[line_ends <= new_end]
         old_starts = self.line_starts
         first, last = old_starts.searchsorted((max(1, start), end + 1))
         self.line_starts = np.concatenate((old_starts[:first], new_starts, old_starts[last:] + (new_end - end)))
