@@ -26,11 +26,12 @@ _MAX_PREFIX_MATCHES = 30
 _WINDOW_RADIUS = 3500
 """In tokens. It covers the saved text that is held out of the corpus."""
 _MAX_DOCUMENT_USES = 150
-_RECENCY_EXPONENT = 0.8
+_RECENCY_EXPONENT = 1.0
 """The nth nearest use in the document has the weight n to the minus this."""
 _RECENCY_PRIOR_WEIGHT = 2.0
-_CONTEXT_PRIOR_WEIGHT = 12.0
-_CORPUS_MATCH_WEIGHT = 0.25
+_CONTEXT_PRIOR_WEIGHT = 4.0
+"""For each distinct term that follows the context."""
+_CORPUS_MATCH_WEIGHT = 0.15
 """Of a use in the same context in another document, against one in this document."""
 _UNSEEN_TERM_COUNT = 10
 """Added to the corpus total, so that a small corpus does not make its few terms certain."""
@@ -144,7 +145,8 @@ class TermModel:
     def _levels(self) -> list[tuple[dict[str, float], float, float]]:
         """The counts of each step, their total, and the weight of the previous step."""
         levels = [(self._recent_counts, _RECENCY_PRIOR_WEIGHT)]
-        levels += [(counts, _CONTEXT_PRIOR_WEIGHT) for counts in self._context_counts]
+        # As in Witten-Bell smoothing, a context that many terms follow, such as "the", gets little weight.
+        levels += [(counts, _CONTEXT_PRIOR_WEIGHT * max(1, len(counts))) for counts in self._context_counts]
         return [(counts, sum(counts.values()), prior_weight) for counts, prior_weight in levels]
 
     @cached_property

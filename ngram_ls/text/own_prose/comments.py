@@ -16,9 +16,9 @@ _PROSE_DELIMITER = re.compile(
 _PROSE_LABELS = "FIXME|HACK|IMPORTANT|NB|NOTE|SAFETY|TODO|WARNING|XXX"
 # Expected output, a test tool's pattern, or embedded data: the rest of the comment is compared or parsed.
 _MACHINE_READ_LINE = re.compile(
-    rf"^\W*+(?:(?!{_PROSE_LABELS})[A-Z][A-Z\d_-]++"
+    rf"^[^\w\n]*+(?:(?!{_PROSE_LABELS})[A-Z][A-Z\d_-]++"
     r"|(?i:expect[\w-]*+|prints?|(?:\w++ )?output|result|std(?:out|err)|error))"
-    r"[^\s:]*+:|^\W*?(?:[-=]>|/// \w++ *$|want\b)",
+    r"[^\s:]*+:|^[^\w\n]*?(?:[-=]>|/// \w++ *$|want\b)",
     re.MULTILINE,
 )
 _QUOTED_LINE = re.compile(r"^[ \t]*+[^\w\s]{0,3}[ \t]*+>.*+", re.MULTILINE)
