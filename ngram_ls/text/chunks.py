@@ -34,6 +34,8 @@ class ChunkToken(NamedTuple):
 _CJK = r"\p{Han}\p{Hiragana}\p{Katakana}"
 _WORD_CHAR = rf"[[\p{{L}}\p{{M}}\p{{N}}_\u200c\u200d{PLACEHOLDER}]--[{_CJK}]]"
 _WORD_START = rf"[[\p{{L}}\p{{N}}_{PLACEHOLDER}]--[{_CJK}]]"
+_CATALAN_DOT = "(?<=[lL])·(?=[lL])"
+_JOINER = rf"[-‐‑'’./\\@=+&]|::|(?<=\d)[,:](?=\d)|{_CATALAN_DOT}"
 _CODE_TAIL = rf"(?:[.,;:!?'’)\]]{{0,8}}+[^.,;:!?'’)\]\"”<>—。，、{_CJK}])*+"
 _TOKEN = regex.compile(
     rf"""
@@ -44,7 +46,7 @@ _TOKEN = regex.compile(
       | {_WORD_START}{_WORD_CHAR}*+\(\)                                                           # function
     )
     | (?P<dotted>(?:\p{{L}}\p{{M}}*\.){{2,8}}(?!{_WORD_CHAR}))
-    | (?P<compound>{_WORD_START}{_WORD_CHAR}*+(?:(?:[-‐‑'’./\\@=+&]|::|(?<=\d)[,:](?=\d)){_WORD_CHAR}++)*+)
+    | (?P<compound>{_WORD_START}{_WORD_CHAR}*+(?:(?:{_JOINER}){_WORD_CHAR}++)*+)
     | (?P<word>[{_CJK}]\p{{M}}*)
     | (?P<ellipsis>\.{{2,}}|…+)
     | (?P<dash>-{{2,}}|[—–―]+|^-$)
@@ -55,7 +57,7 @@ _TOKEN = regex.compile(
     regex.VERBOSE | regex.VERSION1,
 )
 _COMPOUND_PART = regex.compile(r"[-‐‑/]|[^-‐‑/]+")
-_WORD = regex.compile(r"[\p{L}\p{M}\u200c\u200d]+(?:['’][\p{L}\p{M}]+)*")
+_WORD = regex.compile(r"[\p{L}\p{M}\u200c\u200d]+(?:['’·][\p{L}\p{M}]+)*")
 _NUMBER = regex.compile(r"\d+(?:[.,:٫٬]\d+)*(?:st|nd|rd|th|['’]?s)?")
 _IDENTIFIER = regex.compile(r"[_@\\=]|::|\.\p{L}|/.*/")
 _CASE_CHANGE = regex.compile(r"\p{Ll}\p{Lu}")
@@ -101,7 +103,7 @@ LITERAL_CHUNK_PATTERNS = [
     r":(?://|(?<=mailto:))",
     r"\d['’]?[snrt]",
     r"\.(?<=\p{Ll}\.)[A-Z]",
-    "[\ufb00-\ufb06]",
+    "[\ufb00-\ufb06·]",
     CONTINUATION,
     rf"{HIDDEN_MARKUP}(?<=[^ {HIDDEN_MARKUP}].){HIDDEN_MARKUP}*+[^ ]",
 ]

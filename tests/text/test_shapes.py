@@ -18,6 +18,7 @@ UNUSUAL_WORDS = [
     "\u212a",
     "ſt",
     "ﬁn",
+    "l·l",
     "left.Then",
     "ǅ",
     "ʼ",

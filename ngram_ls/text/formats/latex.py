@@ -72,6 +72,20 @@ _BOX_TITLE = MaskRule(
     RAW_BREAK,
 )
 _TITLE_RULES = (_ITEM_LABELS, _ALT_TEXT, _THEOREM_TITLE, _BOX_TITLE)
+_BABEL_LETTERS = str.maketrans("aouAOUsz", "äöüÄÖÜßß")
+# A chapter file has no preamble that names babel, so a straight quote is a shorthand where it can be no quotation mark.
+_NO_CLOSING_QUOTE = r"""(?!(?:[^"\n]|"[A-Za-z`]|\n(?!\n)){0,600}+"(?!['=|-]))"""
+_BABEL_SHORTHANDS = (
+    MaskRule(
+        '"',
+        rf'"(?:(?<=[A-Za-z].)[aousz]|(?<=[A-Z].)[AOU]|[aouAOU](?=[a-z]){_NO_CLOSING_QUOTE})',
+        lambda shorthand: shorthand[1].translate(_BABEL_LETTERS) + CONTINUATION,
+    ),
+    MaskRule('"', r'"(?<=[a-z].)[-|"](?=[a-zäöü])', HIDDEN_MARKUP),
+    MaskRule('"=', r'"(?<=\w.)=(?=\w)', make_character_replacement("-")),
+    MaskRule('"`', '"`', make_character_replacement("„")),
+    MaskRule("\"'", r"\"(?<=\S.)'", make_character_replacement("“")),
+)
 _LIGATURES = (
     MaskRule("~", "~", SPACE),
     MaskRule("``", "``", make_character_replacement("“")),
@@ -238,7 +252,7 @@ def _mask_preamble(text: str) -> str:
 
 def mask_markup(text: str, options: LatexOptions = LatexOptions()) -> str:  # noqa: B008 (immutable)
     scanner = _Scanner(apply_rules(_TITLE_RULES, _mask_preamble(text)), options)
-    return apply_rules(_LIGATURES, scanner.build_raw_mask())
+    return apply_rules(_BABEL_SHORTHANDS + _LIGATURES, scanner.build_raw_mask())
 
 
 def escape_text(text: str, source: TextBuffer, offset: int) -> str:
