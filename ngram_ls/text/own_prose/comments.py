@@ -22,6 +22,19 @@ _MACHINE_READ_LINE = re.compile(
     re.MULTILINE,
 )
 _QUOTED_LINE = re.compile(r"^[ \t]*+[^\w\s]{0,3}[ \t]*+>.*+", re.MULTILINE)
+_HEREDOC = r"""<<[-~<]? *+["'\\]?((?<!<< )\w++|[A-Z]\w*+)(?s:.*?)(?:^[ \t]*+\1\b|\Z)"""
+_MISREAD_LITERALS = {
+    **dict.fromkeys(("bash", "crystal", "docker", "terraform"), _HEREDOC),
+    **dict.fromkeys(("perl", "ruby"), rf"{_HEREDOC}|^__(?:DATA|END)__(?s:.*)"),
+    **dict.fromkeys(("c", "cpp", "objective-c"), r'\bR"(\w*+)\((?s:.*?)(?:\)\1"|\Z)'),
+    **dict.fromkeys(("javascript", "jsx", "tsx"), r">(?<![=-]>)[^<>{]*+(?=</)"),
+    "graphql": r'"""(?s:.*?)(?:"""|\Z)',
+    "make": r"^(?:\w++ )?define (?s:.*?)(?:^endef|\Z)",
+    "php": rf"{_HEREDOC}|(?:\A|\?>)(?s:.*?)(?:<\?|\Z)",
+    "sql": r"(\$\w*+\$)(?s:.*?)(?:\1|\Z)",
+    "yaml": r"^( *+)[^#\n]*?(?<!\S)[|>][-+\d]*+ *+(?:#.*+)?$(?:\n(?:\1 .*+| *+$))*+",
+}
+"""The multi-line literals of each language in which its lexer can take a line for a comment."""
 _DEFINITION_NODES = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -29,7 +42,10 @@ def select_comment_prose(text: str, language: str) -> Bools:
     spans = list(_find_prose_comments(text, language))
     if language == "python":
         spans += _find_python_docstrings(text)
-    return mark_spans(len(text), spans) & ~mark_matches(_QUOTED_LINE, text)
+    is_selected = mark_spans(len(text), spans)
+    if language in _MISREAD_LITERALS:
+        is_selected &= ~mark_matches(re.compile(_MISREAD_LITERALS[language], re.MULTILINE), text)
+    return is_selected & ~mark_matches(_QUOTED_LINE, text)
 
 
 def _find_prose_comments(text: str, language: str) -> Iterator[Span]:

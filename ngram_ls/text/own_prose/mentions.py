@@ -19,7 +19,7 @@ _SPELLING_CUE = re.compile(
 )
 _SENTENCE_CUE = re.compile(
     r"[→⇒]|[-=–]>|\b(?:the (?:word|phrase)s?|should (?:read|say)|renam\w+|grep\w*|search\w* for"
-    r"|(?:wrote|writes?|written|typed|typing) (?:it |this )?as|mistakes?|mistakenly)\b",
+    r"|(?:wrote|writes?|written|typed|typing) (?:it |this )?as|mistakes?|mistakenly|wrongly|incorrectly)\b",
     re.IGNORECASE,
 )
 _IDENTIFIER_NOUNS = (
@@ -31,7 +31,15 @@ _NAMING_WORD_BEFORE = re.compile(
     rf"|install|import|typed?|typing|wrote|write|writes|{_IDENTIFIER_NOUNS}):? +\Z",
     re.IGNORECASE,
 )
-_NAMING_WORD_AFTER = re.compile(rf" +(?:{_IDENTIFIER_NOUNS})\b")
+_NAMING_WORD_AFTER = re.compile(
+    rf" +(?:{_IDENTIFIER_NOUNS})\b|,? +(?:is|was|means|has|with) (?:\w+ ){{0,3}}?"
+    r"(?:wrong|incorrect|errors?|words?|letters?|vowels?|right|correct|double|[a-z]['’]s)\b"
+)
+# A word that is an example, or an item in a list of single words.
+_EXAMPLE_BEFORE = re.compile(r"\b(?:such as|like|e\.g\.,?|i\.e\.,?|example,?|instead of|rather than|versus|vs\.?) +\Z")
+_LIST_BEFORE = re.compile(r"(?:, |, \w+,? (?:and|or) )\Z")
+_LIST_AFTER = re.compile(r", \w+(?:, | and | or )")
+_ITEM_END = re.compile(r"[.,;:)]| (?:and|or) |\s*\Z")
 
 
 def is_running_text(mask: str, start: int, end: int) -> bool:
@@ -52,6 +60,9 @@ def is_word_mentioned(mask: str, start: int, end: int, replacement: str) -> bool
         or _SENTENCE_CUE.search(f"{before} {after}")
         or _NAMING_WORD_BEFORE.search(before)
         or _NAMING_WORD_AFTER.match(after)
+        or (_EXAMPLE_BEFORE.search(before) and _ITEM_END.match(after))
+        or (_LIST_BEFORE.search(before) and _ITEM_END.match(after))
+        or _LIST_AFTER.match(after)
     )
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from ngram_ls.text.mask_codes import BREAK, CONTINUATION, HIDDEN_MARKUP, PLACEHOLDER
 from ngram_ls.text.own_prose.spans import Span
 
-_DOUBLE_QUOTES = re.compile('["“”„‟«»‹›「」『』《》＂]')
+_DOUBLE_QUOTES = re.compile('["“”„‟«»‹›「」『』《》＂]|<<|>>')
 _WORD_CHARACTER = rf"(?:[^\W_]|{PLACEHOLDER})"
 _SINGLE_QUOTES = re.compile(rf"[‘‚‛]|(?<!{_WORD_CHARACTER})['’´]|['’´](?!{CONTINUATION}*+{_WORD_CHARACTER})")
 """An apostrophe between two letters is not one."""
@@ -21,8 +21,8 @@ _INLINE_MARKUP = re.compile(
 """From markup that opens before a word to markup that closes after one, with one level of nesting. Emphasis and links
 mostly hold titles, terms and quotations, and a link's text may be its label."""
 _ALWAYS_OPENING = "„‟‚‛「『《"
-_OPENING_BETWEEN_SPACES = "“‘«‹"
-_CLOSING_BETWEEN_SPACES = "”»›"
+_OPENING_BETWEEN_SPACES = "“‘«‹<"
+_CLOSING_BETWEEN_SPACES = "”»›>"
 _NEIGHBOR_WINDOW = 200
 _REPORTING_WORDS = (
     "said|says?|wrote|writes?|written|reads?|repl(?:y|ied|ies)|answer(?:ed|s)?|stat(?:ed|es)|ask(?:ed|s)|told \\w++"
@@ -31,7 +31,7 @@ _REPORTING_WORDS = (
 )
 # Without quotation marks: a line of dialogue, and the text that a reporting word and a colon introduce.
 _UNMARKED_QUOTATION = re.compile(
-    rf"(?<![^{BREAK}]) *+[—―][^{BREAK}]*+|\b(?i:{_REPORTING_WORDS})\b[^{BREAK}.:]{{0,30}}+:\s{{1,8}}+[^{BREAK}]*+"
+    rf"(?<![^{BREAK}]) *+[—–―][^{BREAK}]*+|\b(?i:{_REPORTING_WORDS})\b[^{BREAK}.:]{{0,30}}+:\s{{1,8}}+[^{BREAK}]*+"
 )
 
 
