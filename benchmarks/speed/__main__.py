@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.speed import commands, server, toolkit
+from benchmarks.speed import commands, revision, server, toolkit
 from benchmarks.speed.harness import DEFAULT_TIMEOUT_SECONDS, Corpus, Row, Workspace
 
 BENCHMARKS = {
@@ -28,6 +28,7 @@ BENCHMARKS = {
     "score": toolkit.measure_scoring,
     "startup": server.measure_startup,
     "long-document": server.measure_long_document,
+    "revision": revision.measure_revision,
     "short-commands": commands.measure_short_commands,
 }
 

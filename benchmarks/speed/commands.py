@@ -39,9 +39,13 @@ def time_first_check(workspace: Workspace, repeat_count: int = _REPEAT_COUNT) ->
 def measure_check_with_grammar(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
     paths, prose = copy_checked_documents(corpus, workspace)
     seconds = time_first_check(workspace)
-    harper = peers.build_harper_command(paths)
     path = f"First `check` of {len(prose.split()):,} words in {len(paths)} files, grammar on"
-    yield compare_seconds(path, seconds, "Harper", harper and workspace.measure_commands(harper).seconds)
+    peer_commands = {
+        "Harper": peers.build_harper_command(paths),
+        "LanguageTool": peers.build_languagetool_command(paths),
+    }
+    for name, command in peer_commands.items():
+        yield compare_seconds(path, seconds, name, command and workspace.measure_commands(command).seconds)
 
 
 def measure_check_without_grammar(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
@@ -58,7 +62,7 @@ def measure_check_without_grammar(corpus: Corpus, workspace: Workspace) -> Itera
 
 def measure_repeated_check(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
     paths, prose = copy_checked_documents(corpus, workspace)
-    first_seconds = time_first_check(workspace, 1)
+    first_seconds = time_first_check(workspace)
     unchanged_seconds = []
     changed_seconds = []
     for path in paths[:_REPEAT_COUNT]:

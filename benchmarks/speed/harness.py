@@ -24,7 +24,7 @@ from ngram_ls.text.formats import PLAIN, detect_format
 NGRAM_LS = shlex.split(SERVE)[0]
 NOT_INSTALLED = "not installed"
 Command = Sequence[str | Path]
-DEFAULT_TIMEOUT_SECONDS = 60
+DEFAULT_TIMEOUT_SECONDS = 300
 
 # This runs in a small process of its own, because a child's peak memory starts from its parent's.
 _MEASURE_SCRIPT = """
@@ -33,7 +33,7 @@ start = time.perf_counter()
 for command in json.loads(sys.argv[1]):
     # Without a pipe to wait on, a timeout makes `run` poll every 50 ms.
     status = subprocess.run(command, stdout=subprocess.PIPE, timeout=float(sys.argv[2])).returncode
-    if status not in (0, 1):
+    if status not in (0, 1, 3):
         sys.exit(f"{command[0]} exited with status {status}")
 usage = resource.getrusage(resource.RUSAGE_CHILDREN)
 megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
@@ -82,7 +82,7 @@ class Corpus:
         """The prose of all documents, the held-out ones first."""
         return f"{self.held_out_prose}\n{self.training_prose}".splitlines()
 
-    def take_paragraphs(self, word_count: int, encipher: bool = False) -> list[str]:
+    def take_paragraphs(self, word_count: int, encipher: bool = False, include_held_out: bool = True) -> list[str]:
         """Return paragraphs with `word_count` words in total, repeating the corpus as needed.
 
         With `encipher`, each repetition has a random permutation of the alphabet, so that its n-grams are new.
@@ -90,7 +90,8 @@ class Corpus:
         rng = random.Random(0)
         table = {}
         paragraphs = []
-        for index, paragraph in cycle(enumerate(self.paragraphs)):
+        source_paragraphs = self.paragraphs if include_held_out else self.training_prose.splitlines()
+        for index, paragraph in cycle(enumerate(source_paragraphs)):
             if word_count <= 0:
                 break
             if encipher and index == 0 and paragraphs:
@@ -135,7 +136,7 @@ class Workspace:
             yield server
 
     def measure_commands(self, *commands: Command, stdin: str = "") -> ResourceUsage:
-        """Return the total usage of running `commands` in the root. Exit status 1 means findings, not failure."""
+        """Return the total usage of running `commands` in the root. Exit status 1, or LTeX's 3, means findings."""
         arguments = [json.dumps(commands, default=str), str(self.timeout_seconds)]
         process = subprocess.run(
             [sys.executable, "-c", _MEASURE_SCRIPT, *arguments],
