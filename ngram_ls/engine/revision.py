@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import TypeVar
 
 from ngram_ls.analysis.explanations import find_word_index
@@ -46,7 +47,7 @@ class Reviser:
     def __init__(self, configuration: Configuration, host: ModelHost) -> None:
         self._configuration = configuration
         self._host = host
-        self.get_path = DocumentListing(configuration.root).get_path
+        self.get_path = lru_cache(MAX_MATCHES)(DocumentListing(configuration.root).get_path)
 
     def search_phrase(
         self, query: str, documents: Sequence[Document] = (), limit: int | None = None, format: Format = PLAIN

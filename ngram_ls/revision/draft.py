@@ -119,6 +119,12 @@ class Draft:
         return np.append(False, ends_with_punctuation.repeat(np.diff(self.boundaries)))
 
     @cached_property
+    def is_in_compound(self) -> Bools:
+        """Whether a hyphen or a slash is next to the token."""
+        is_joiner = self.is_listed({"-", "/"})[self.words]
+        return np.roll(is_joiner, 1) | np.roll(is_joiner, -1)
+
+    @cached_property
     def is_in_english(self) -> Bools:
         """Whether the dictionary has most of the words of the token's sentence."""
         is_unknown = self.is_jargon[self.words]

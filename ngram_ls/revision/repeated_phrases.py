@@ -8,26 +8,30 @@ import numpy as np
 from ngram_ls.analysis.explanations import format_count
 from ngram_ls.arrays import Bools, Floats, Ints
 from ngram_ls.languages.english import style_words
-from ngram_ls.revision.draft import COMMON_FREQUENCY, MIN_KEYNESS, Draft, compute_keyness
+from ngram_ls.revision.draft import COMMON_FREQUENCY, MIN_COUNT, MIN_KEYNESS, Draft, compute_keyness
 from ngram_ls.revision.entries import MAX_ENTRIES, Entry, Section
 
 _MIN_WORD_COUNT = 3
 _MAX_LENGTH = 40
 """In tokens. It bounds the number of passes over a text that repeats throughout."""
 _MIN_PLAIN_WORD_COUNT = 4
-"""For a phrase that is used only twice, or is a fragment of function words and one other: "a set of"."""
-_MIN_WORD_COUNT_WITH_TERMS = 7
+"""For a fragment of function words and one other, such as "a set of"."""
+_MIN_PAIR_WORD_COUNT = 5
+"""For a phrase that is used only twice."""
+_MIN_WORD_COUNT_WITH_TERMS = 10
 """A longer phrase is more than a mention of the names and terms in it."""
 _MIN_RATIO = 12
 """To the count that the base model expects."""
+_MIN_COMMON_WORDS_RATIO = 60
+"""For a phrase of common words alone, such as "that he had", since the base model understates those."""
 _STOCK_LOG_PROBABILITY = -12.5
 """In nats: four in a million words. A likelier phrase, such as "at the end of", is listed only as a formula."""
 _MIN_LOG_PROBABILITY = -20
 """In nats. Beyond it, the base model's estimate says only that the phrase is rare."""
 _MIN_SCORE = 12
 """About the keyness of a phrase that is used twice where 0.001 uses are expected."""
-_FORMULA_WEIGHT = 2
-"""For a phrase that starts a clause or has a stylistic word, as verbal habits do: "It turns out that"."""
+_FORMULA_WEIGHT = 3
+"""For a phrase that starts a clause or has a pronoun or a style word, as verbal habits do: "It turns out that"."""
 
 
 class Repeats(NamedTuple):
@@ -67,7 +71,7 @@ class _PhraseScorer:
     def __init__(self, draft: Draft, style_weights: Floats, is_allowed: Bools) -> None:
         self._draft = draft
         self._is_allowed = is_allowed
-        self._is_stylistic = style_weights >= 1
+        self._is_personal = (style_weights >= 1) | draft.is_listed(style_words.PRONOUNS)
         self._is_content = draft.frequencies < COMMON_FREQUENCY
         self._is_topical = (self._is_content | draft.is_noun) & (style_weights == 0)
         self._is_determiner = draft.is_listed(style_words.DETERMINERS)
@@ -82,7 +86,7 @@ class _PhraseScorer:
         words = draft.words[tokens]
         clause_counts = np.add.reduceat(~draft.is_word[positions - 1], group_starts)[groups]
         starts_clause = (2 * clause_counts > counts[groups]) & ~self._is_determiner[words[:, 0]]
-        is_formula = starts_clause | self._is_stylistic[words].any(axis=1)
+        is_formula = (starts_clause & ~self._is_topical[words[:, 0]]) | self._is_personal[words].any(axis=1)
         scores = self._score_phrases(words, counts[groups], is_formula)
         scores *= 2 * draft.has_capital[tokens[:, 1:]].sum(axis=1) < length  # Otherwise it is a title.
         for group, score in zip(groups[scores > 0].tolist(), scores[scores > 0].tolist(), strict=True):
@@ -112,10 +116,12 @@ class _PhraseScorer:
 
         word_counts = (draft.counts[words] > 0).sum(axis=1) - self._is_hyphen[words].sum(axis=1)
         word_counts -= self._is_determiner[words[:, -1]]
-        is_distinctive = is_formula | (self._is_content[words].sum(axis=1) > 1)
-        is_listed = word_counts >= np.where(is_distinctive & (counts > 2), _MIN_WORD_COUNT, _MIN_PLAIN_WORD_COUNT)
+        has_two_content_words = self._is_content[words].sum(axis=1) > 1
+        is_listed = word_counts >= np.where(is_formula | has_two_content_words, _MIN_WORD_COUNT, _MIN_PLAIN_WORD_COUNT)
+        is_listed &= (counts >= MIN_COUNT) | (has_two_content_words & (word_counts >= _MIN_PAIR_WORD_COUNT))
         is_listed &= is_formula | (log_probabilities < _STOCK_LOG_PROBABILITY)
-        is_listed &= (counts >= _MIN_RATIO * expected_counts) & (scores >= _MIN_SCORE)
+        min_ratios = np.where(self._is_content[words].any(axis=1), _MIN_RATIO, _MIN_COMMON_WORDS_RATIO)
+        is_listed &= (counts >= min_ratios * expected_counts) & (scores >= _MIN_SCORE)
         is_listed &= (word_counts >= _MIN_WORD_COUNT_WITH_TERMS) | ~self._mentions_subject(words, counts)
         scores[is_formula] *= _FORMULA_WEIGHT
         scores[~is_listed] = 0
@@ -126,7 +132,7 @@ class _PhraseScorer:
         draft = self._draft
         keyness_elsewhere = compute_keyness(draft.counts[words] - counts[:, None], draft.expected_counts[words])
         is_term = self._is_topical[words] & (keyness_elsewhere >= MIN_KEYNESS)
-        is_reference = self._is_definite[words[:, 0]] & self._is_topical[words[:, 2:]].all(axis=1)
+        is_reference = self._is_definite[words[:, 0]] & ~self._is_personal[words].any(axis=1)
         mentions_subject: Bools = is_reference | (is_term | draft.is_name[words] | draft.is_jargon[words]).any(axis=1)
         return mentions_subject
 

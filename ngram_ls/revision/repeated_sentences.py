@@ -26,6 +26,8 @@ _ITEM_MARKER = re.compile(r"(?:(?:^|[\r\n\"])[ \t>]*(?:[-*+•.#]+|\d+[.)])[ \t]
 """List items, headings and table cells are parallel on purpose. A mask does not mark them, so this reads the source."""
 _MAX_MARKER_LENGTH = 24
 _MIN_DUPLICATE_WORD_COUNT = 7
+_MIN_BOILERPLATE_COUNT = 4
+"""A sentence with so many copies is probably from a template, so it is listed last."""
 
 
 class _Run(NamedTuple):
@@ -110,4 +112,5 @@ def list_duplicates(draft: Draft, sentences: Ints, streams: Sequence[TokenStream
         if len({match.source for match in result.matches}) > 1:
             detail = f"{format_count(result.match_count)}, in different files"
             entries.append(Entry(pattern.format_text(), result.match_count, result.matches, detail))
+    entries.sort(key=lambda entry: entry.count >= _MIN_BOILERPLATE_COUNT)
     return Section("duplicates", entries, len(order))

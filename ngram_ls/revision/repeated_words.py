@@ -81,7 +81,7 @@ def find_echoes(draft: Draft, style_weights: Floats) -> Section:
     """Return the clusters of close uses of one word, the least probable first."""
     # An adjective that is frequent throughout is probably part of the subject.
     is_distinctive = style_weights > np.where(draft.is_key, _DESCRIPTIVE_WEIGHT, 0)
-    positions = np.flatnonzero(is_distinctive.take(draft.words) & draft.is_in_prose)
+    positions = np.flatnonzero(is_distinctive.take(draft.words) & draft.is_in_prose & ~draft.is_in_compound)
     positions = positions[draft.words[positions].argsort(kind="stable")]
     words = draft.words[positions[1:]]
     distances = np.diff(positions)

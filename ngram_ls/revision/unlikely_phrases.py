@@ -15,8 +15,11 @@ from ngram_ls.spelling.lexicon import WordFlag
 
 MAX_PHRASES = 20
 """It is a reading list with no threshold, so its length is what one would read."""
-_RARITY_DISCOUNT = 0.5
+_RARITY_DISCOUNT = 0.6
 """The share of the words' own rarity that is forgiven. With 0 the list has rare words, and with 1 plain syntax."""
+_STYLE_BONUS_BITS = 3
+_NOUN_PENALTY_BITS = 3
+"""A surprising noun is usually the subject of the sentence, while a surprising adverb is a choice of wording."""
 _RARE_NOUN_FREQUENCY = 3e-6
 """A rarer noun, such as "trackball", names a thing and has no likelier synonym."""
 _CONTEXT_LENGTH = 2
@@ -31,8 +34,10 @@ def find_unlikely_phrases(
     `bits` has the surprisal of each of its tokens after the first.
     """
     excess_bits = np.concatenate(([0], bits, [0])) + _RARITY_DISCOUNT * np.log2(draft.frequencies[draft.words])
+    style_weights = compute_style_weights(draft)
+    excess_bits += (_STYLE_BONUS_BITS * style_weights - _NOUN_PENALTY_BITS * draft.is_noun)[draft.words]
     scores = excess_bits + np.roll(excess_bits, -1)
-    is_usable = _find_usable_tokens(draft, finding_spans)
+    is_usable = _find_usable_tokens(draft, style_weights, finding_spans)
     candidates = np.flatnonzero(is_usable & np.roll(is_usable, 1) & np.roll(is_usable, -1))
     is_listed = np.zeros(len(draft.words), np.bool_)
     entries: dict[str, Entry] = {}
@@ -50,19 +55,15 @@ def find_unlikely_phrases(
     return Section("unlikely", list(entries.values()))
 
 
-def _find_usable_tokens(draft: Draft, finding_spans: Iterable[tuple[int, int]]) -> Bools:
+def _find_usable_tokens(draft: Draft, style_weights: Floats, finding_spans: Iterable[tuple[int, int]]) -> Bools:
     """Return whether each token is an ordinary word of an English sentence: no name, term, finding or compound."""
-    is_term = (
-        draft.is_key & (compute_style_weights(draft) == 0) & (draft.is_noun | (draft.frequencies < COMMON_FREQUENCY))
-    )
+    is_term = draft.is_key & (style_weights == 0) & (draft.is_noun | (draft.frequencies < COMMON_FREQUENCY))
     is_term |= draft.is_noun & (draft.frequencies < _RARE_NOUN_FREQUENCY)
     # The base model has no contexts for a British spelling, so each one is improbable.
     is_british = draft.base.lexicon.has_any_flag(WordFlag.GB_ONLY, draft.base_ids)
-    is_usable = draft.is_word & draft.is_in_prose & draft.is_in_english
+    is_usable = draft.is_word & draft.is_in_prose & draft.is_in_english & ~draft.is_in_compound
     is_usable &= ~(is_term | is_british | draft.is_name | draft.is_jargon)[draft.words]
     is_usable &= ~(draft.has_capital & np.roll(draft.is_word, 1)) | draft.is_listed({"i"})[draft.words]
-    is_hyphen = draft.is_listed({"-", "/"})[draft.words]
-    is_usable &= ~np.roll(is_hyphen, 1) & ~np.roll(is_hyphen, -1)
     tokens = draft.streams[0].document.tokens
     for start, end in finding_spans:
         is_usable[max(0, tokens.find_first_token(start + 1) - 1) : tokens.find_first_token(end)] = False

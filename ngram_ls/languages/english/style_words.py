@@ -39,5 +39,6 @@ FACTUAL_WORDS = _split_words(
     "different similar likely close far young old true asked"
 )
 """They look like stylistic words, but a writer can seldom cut or vary them."""
+PRONOUNS = _split_words("i we you he she it they me us him them i'm i'd i've we'll we've you'll you've it's let's")
 DETERMINERS = _split_words("the a an this these those my our your his her their its")
 DEFINITE_DETERMINERS = DETERMINERS - {"a", "an"}
