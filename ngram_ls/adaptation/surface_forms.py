@@ -118,10 +118,11 @@ class DocumentStatistics:
 
     @cached_property
     def _listed_forms(self) -> dict[str, list[str]]:
+        """The forms of each listed word: those with capitals, if it has any."""
         forms_by_word: dict[str, list[str]] = {}
         for form in self._user_forms:
             forms_by_word.setdefault(normalize_word(form), []).append(form)
-        return forms_by_word
+        return {word: [form for form in forms if form != word] or forms for word, forms in forms_by_word.items()}
 
     @cached_property
     def _dialect(self) -> Dialect:

@@ -71,5 +71,8 @@ class Language(Protocol):
     def get_confusion_bias(self, observed_word: str, intended_word: str, next_word: str) -> int:
         """Return 1 if an n-gram model underestimates the odds of this confusion, -1 if it overestimates them, or 0."""
 
+    def is_phrasal_verb(self, word: str, particle: str) -> bool:
+        """Return whether `word` and `particle` form a verb that needs no further object: "checked in"."""
+
     def ends_subject_clause(self, sentence_words: Sequence[str]) -> bool:
         """Return whether `sentence_words`, the start of a sentence, form a clause whose last word may follow again."""

@@ -21,6 +21,9 @@ def build_mark_fix(document: Document, statistics: DocumentStatistics, edit: Tok
     tokens = document.tokens
     index = edit.token_index
     text = " ".join(edit.words)
+    if fix := edit.relative_fix:
+        start = tokens.starts.item(index)
+        return text, replace(fix, start=start + fix.start, end=start + fix.end)
     removes_mark = edit.removed_count == 1 and tokens.get_word(index) in _MARKS
     if text in _MARKS and not edit.removed_count:
         return text, _insert_mark(document, index, text)

@@ -1,12 +1,16 @@
+import re
+
 import pytest
 
 from ngram_ls.adaptation.passage_cache import PassageCache
+from ngram_ls.proofreading.checker import CheckerSet
 from ngram_ls.proofreading.findings import CheckOptions
 from ngram_ls.proofreading.proofreader import Proofreader
 from ngram_ls.text.document import Document
 from ngram_ls.text.formats import FORMATS
 
 HINT_CODES = frozenset({"unlikely-phrase"})
+CORRECTION = re.compile(r"\{([^{}|]*)\|([^{}|]*)\}")
 
 
 @pytest.fixture
@@ -44,3 +48,32 @@ def apply_fixes(check_text):
         return source
 
     return apply_fixes
+
+
+@pytest.fixture
+def check_alone(create_proofreader, checker_type):
+    """Return the findings of one checker, whose class the test module's fixture `checker_type` gives."""
+
+    def check_alone(source, workspace=None, format="markdown", **options):
+        proofreader = create_proofreader(workspace)
+        registry = proofreader.registry
+        checkers = [checker for checker in registry.fast_checkers if isinstance(checker, checker_type)]
+        registry.select_checkers = lambda _: CheckerSet(checkers, [])
+        return proofreader.check_document(Document.parse(source, FORMATS[format]), CheckOptions(**options))
+
+    return check_alone
+
+
+@pytest.fixture
+def assert_corrected(check_alone):
+    """Assert that `check_alone` has one finding for the wrong side of `{wrong|right}`, whose fix gives the right."""
+
+    def assert_corrected(example, **options):
+        source = CORRECTION.sub(r"\1", example)
+        [finding] = check_alone(source, **options)
+        fix = finding.fixes[0]
+        corrected = source[: fix.start] + fix.text + source[fix.end :]
+        assert corrected == CORRECTION.sub(r"\2", example)
+        assert check_alone(corrected, **options) == []
+
+    return assert_corrected

@@ -5,7 +5,7 @@ import re
 from ngram_ls.languages.english.phonetics import VOWELS
 
 _VOWEL_ONSET = re.compile(r"[aei](?!u|w)|o(?!n[ce]|u)")
-_CONSONANT_ONSET = re.compile(r"[bcdgjkpqtvwz]|[fmnrsl][aeiou]")
+_CONSONANT_ONSET = re.compile(r"[bcdgjkpqtvwz]|(?:[fmnrsl]|f[lr]|s[chklmnptw]|s[cpt]r)[aeiou]")
 _VARIABLE_ONSET = re.compile(r"hist|herb|homage|hotel|habit|horr|hyp|hero|sql|faq|ur[il]\b")
 _INITIALISM_ONSET = re.compile(r"[^aeiouy]+$|[hlmnrx][^aeiouyh]|f[^aeiouylrj]|s[bdfgjrsvxz]")
 """Consonant clusters that start no English word, so that "rsync" may be read letter by letter."""

@@ -16,6 +16,8 @@ SENTENCE_OPENERS = _split_words(
     """
 )
 """Words that often start a sentence, and that are no name of a program."""
+INTERJECTIONS = _split_words("ah aha alas eh hark hey hush lo oh ugh wow")
+"""Words after whose exclamation mark the sentence goes on."""
 ABBREVIATIONS = _split_words(
     """
     abbr adj admin adv al alt approx apr apt arg assn assoc asst aug ave avg bldg blvd bros ca capt cf ch chap co col

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ngram_ls.languages.english import articles, derivations, foreign_phrases, morphology, phonetics, word_lists
+from ngram_ls.languages.english.inflections import Tag, load_inflections
 from ngram_ls.languages.language import Language
 
 _MAX_SUBJECT_CLAUSE_LENGTH = 6
@@ -39,6 +40,9 @@ class EnglishRules(Language):
         # A number or a possessive can precede any noun, so most of its correct n-grams are unseen.
         is_possessive = observed_word.endswith("'s") and observed_word not in word_lists.PRONOUN_CONTRACTIONS
         return -(is_possessive or observed_word in word_lists.CARDINAL_NUMBERS)
+
+    def is_phrasal_verb(self, word: str, particle: str) -> bool:
+        return load_inflections().inflect_word(word, Tag.VERB) in word_lists.VERBS_BY_PARTICLE.get(particle, ())
 
     def ends_subject_clause(self, sentence_words: Sequence[str]) -> bool:
         """Recognize the pseudo-cleft: a free relative pronoun, a subject, and a copula before the main copula."""

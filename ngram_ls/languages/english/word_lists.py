@@ -20,6 +20,14 @@ HYPHEN_MINIMAL_PAIRS = frozenset(
     | {"resort", "remark", "repair", "reserve", "research", "replace", "relay", "review", "coop", "unionized"}
 )
 PARTICLES = frozenset({"in", "on", "up", "off", "out", "over", "down", "through"})
+VERBS_BY_PARTICLE = {
+    "in": frozenset(
+        {"check", "log", "sign", "clock", "move", "come", "drop", "join", "give", "hand", "turn", "bring", "fill"}
+        | {"tune", "settle", "break", "step", "fit", "opt", "chip", "kick", "plug", "send", "sleep", "fly", "let"}
+    ),
+    "on": frozenset({"go", "carry", "move", "turn", "switch", "log", "sign", "take", "catch", "pass", "put", "come"}),
+}
+"""The intransitive and passive phrasal verbs whose particle is also a common preposition."""
 COPULAS = frozenset({"is", "was", "are", "were"})
 FREE_RELATIVE_PRONOUNS = frozenset({"what", "whatever", "who", "whoever", "where", "how"})
 CARDINAL_NUMBERS = frozenset({"one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"})

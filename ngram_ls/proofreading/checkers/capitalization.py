@@ -19,7 +19,7 @@ from ngram_ls.proofreading.language_id import SentenceLanguages
 from ngram_ls.proofreading.ranking import Priority
 from ngram_ls.proofreading.token_features import TokenFeatures, shift_left, shift_right
 from ngram_ls.spelling.supplement import SupplementFlag, load_supplement
-from ngram_ls.text.chunks import NUMBER, normalize_word
+from ngram_ls.text.chunks import CLOSE_QUOTE, NUMBER, OPEN_QUOTE, normalize_word
 from ngram_ls.text.document import Document
 from ngram_ls.text.mask_codes import HIDDEN_MARKUP
 from ngram_ls.text.symbol_table import BOUNDARY, LetterCase
@@ -40,6 +40,7 @@ _YEAR_LENGTH = 4
 _MIN_HABIT_COUNT = 3
 _MAX_WORKSPACE_LOWER_CASE_SHARE = 0.5
 _MAX_GAP_LENGTH = 200
+_MAX_QUOTATION_TOKENS = 400
 _PARAGRAPH_GAP = re.compile(r"""[ \t]*(?:(?:\r\n?|\n)[ \t]*)*[\r\n]|""")
 _HEADING_LINE = re.compile(r"(?:^|[\r\n])(?:#+|=+|\*+) [^\r\n]*\Z")
 
@@ -256,8 +257,17 @@ def _ends_sentence(features: TokenFeatures, index: int) -> bool:
     if word == NUMBER:  # A year, and no ordinal or item number.
         return bool(features.lengths[index - 1] == _YEAR_LENGTH and features.is_word[index - 2])
     if tokens.get_word(index) != ".":  # "Yahoo! is", or a macro's name.
-        return bool(is_word and features.is_lower_case[index - 1])
+        is_word = is_word and features.is_lower_case[index - 1] and word not in rules.INTERJECTIONS
+        return bool(is_word) and not _is_in_quotation(features, index)
     return bool(is_word) and word not in rules.ABBREVIATIONS
+
+
+def _is_in_quotation(features: TokenFeatures, index: int) -> bool:
+    """Return whether the last quotation mark before `index` is an opening one. Speech may go on after "!" or "?"."""
+    passage_start = features.passage_slices[features.passage_indices[index]].start
+    previous_indices = range(index - 1, max(passage_start, index - _MAX_QUOTATION_TOKENS), -1)
+    words = map(features.tokens.get_word, previous_indices)
+    return next((word for word in words if word in (OPEN_QUOTE, CLOSE_QUOTE)), "") == OPEN_QUOTE
 
 
 def _is_habitual_form(document: CheckedDocument, detection: Detection, form: str, count: int) -> bool:

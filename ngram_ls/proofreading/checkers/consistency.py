@@ -1,29 +1,33 @@
-"""Detects the variant of a word that the workspace rarely uses: its dialect, hyphenation or capitals."""
+"""Detects the variant of a word that the workspace rarely uses: its dialect, hyphenation, capitals or marks."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from ngram_ls.arrays import Bools, Ints
-from ngram_ls.proofreading.checker import CheckedDocument, Detection, ErrorType
+from ngram_ls.languages.english.inflections import Tag, load_inflections
+from ngram_ls.proofreading.checker import CheckedDocument, Detection, ErrorType, TokenEdit
 from ngram_ls.proofreading.checkers.document_checker import DocumentChecker, detect_replacement, is_common_word
-from ngram_ls.proofreading.checkers.variant_counts import CorpusVariants, VariantCounts
+from ngram_ls.proofreading.checkers.variant_counts import MIN_PREFERRED_COUNT, VariantCounter, VariantCounts
 from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.language_id import SentenceLanguages
+from ngram_ls.proofreading.punctuation.quote_shapes import find_rare_quote_shapes
 from ngram_ls.proofreading.ranking import Priority
 from ngram_ls.proofreading.token_features import TokenFeatures
 from ngram_ls.text.symbol_table import BOUNDARY, LetterCase, get_letter_case
 
 INCONSISTENT = ErrorType("consistency", "", priority=Priority.CONSISTENCY)
-_MIN_PREFERRED_COUNT = 4
-"""Against one use of the other variant. It grows with the square of those uses, since repeated use is a choice."""
 _MAX_COUNT_FACTOR = 4
 _MIN_DIALECT_COUNT = 8
 _MIN_DIALECT_RATIO = 8
 """The limits for all words of a dialect together."""
 _MAX_ACCIDENTAL_COUNT = 2
 _MIN_WORD_LENGTH = 4
+_TITLES = ("Mr", "Mrs", "Ms", "Dr")
+_HEAD_TAGS = (Tag.USUAL_NOUN | Tag.USUAL_PLURAL).value
+"""Of the word that a compound modifies."""
 _CATEGORY_NAMES = ("", "American", "British", "-ize", "-ise")
 _OPPOSITE_CATEGORIES = (0, 2, 1, 4, 3)
 
@@ -31,8 +35,8 @@ _OPPOSITE_CATEGORIES = (0, 2, 1, 4, 3)
 class ConsistencyChecker(DocumentChecker):
     error_types = (INCONSISTENT,)
 
-    def __init__(self) -> None:
-        self._corpus: CorpusVariants | None = None
+    def __init__(self, counter: VariantCounter) -> None:
+        self._counter = counter
 
     def analyze_passages(
         self, features: TokenFeatures, scorer: EditScorer, languages: SentenceLanguages
@@ -42,10 +46,16 @@ class ConsistencyChecker(DocumentChecker):
 
     def find_detections(self, flags: Bools, document: CheckedDocument) -> Iterator[Detection]:
         """Yield only the first use of each variant, since its message counts the others."""
-        self._corpus = self._corpus or CorpusVariants(document.model)
-        counts = VariantCounts(self._corpus, document)
+        counts = self._counter.get_counts(document)
         reported_variants = set()
-        for find_variants in (_find_dialect_variants, _find_hyphenation_variants, _find_case_variants):
+        yield from _find_quote_variants(document)
+        for find_variants in (
+            _find_dialect_variants,
+            _find_hyphenation_variants,
+            _find_open_compounds,
+            _find_case_variants,
+            _find_title_variants,
+        ):
             for detection in find_variants(counts, document):
                 variant = detection.error_type.message, document.tokens.get_word(detection.token_index)
                 if flags[detection.token_index] and variant not in reported_variants:
@@ -123,6 +133,50 @@ def _find_hyphenation_variants(counts: VariantCounts, document: CheckedDocument)
                     yield _detect_variant(message, index, 3, replacement)
 
 
+def _find_open_compounds(counts: VariantCounts, document: CheckedDocument) -> Iterator[Detection]:
+    """Yield the pairs of words before a noun that the workspace prefers to hyphenate."""
+    tokens = document.tokens
+    language = document.model.base.language
+    get_tags = load_inflections().get_tags
+    for index in counts.find_open_compounds().tolist():
+        previous_word, first, second, next_word = map(tokens.get_word, range(index - 1, index + 3))
+        is_verb_phrase = second in language.particles and previous_word not in language.indefinite_articles
+        if is_verb_phrase or previous_word == "-" or not get_tags(next_word) & _HEAD_TAGS:
+            continue
+        compound = f"{first}-{second}"
+        hyphenated_count = counts.count_hyphenations(first + second)[compound]
+        open_count = counts.count_bigram(first, second)
+        if _is_preferred_hyphenation(hyphenated_count, open_count):
+            message = _describe_counts(compound, hyphenated_count, f"{first} {second}", open_count)
+            yield _detect_variant(message, index, 2, f"{tokens.get_form(index)}-{tokens.get_form(index + 1)}")
+
+
+def _find_title_variants(counts: VariantCounts, document: CheckedDocument) -> Iterator[Detection]:
+    """Yield each "Mr" in a workspace that prefers "Mr.", and the reverse."""
+    tokens = document.tokens
+    for title in (title for title in _TITLES if title in document.table.form_ids):
+        indices = np.flatnonzero(tokens.forms == document.table.form_ids[title])
+        dotted_count = counts.count_bigram(title.lower(), ".")
+        plain_count = counts.count_forms(title.lower())[title] - dotted_count
+        has_dot = tokens.words[indices + 1] == document.table.word_ids.get(".", -1)
+        precedes_name = tokens.cases.take(indices + 1 + has_dot, mode="clip") > LetterCase.LOWER
+        if _is_preferred(dotted_count, max(1, plain_count)):
+            message = _describe_counts(f"{title}.", dotted_count, title, max(1, plain_count))
+            for index in indices[precedes_name & ~has_dot].tolist():
+                yield _detect_variant(message, index, 1, f"{title}.")
+        elif _is_preferred(plain_count, dotted_count):
+            message = _describe_counts(title, plain_count, f"{title}.", dotted_count)
+            for index in indices[precedes_name & has_dot].tolist():
+                yield _detect_variant(message, index, 2, title)
+
+
+def _find_quote_variants(document: CheckedDocument) -> Iterator[Detection]:
+    """Yield the first quotation and the first apostrophe whose shape is rare in `document`."""
+    for variant in find_rare_quote_shapes(document.source_document, _is_preferred):
+        edit = TokenEdit(variant.token_index, 0, (), relative_fix=variant.relative_fix)
+        yield Detection(replace(INCONSISTENT, message=variant.message), math.inf, (edit,), variant.token_index, 1)
+
+
 def _find_case_variants(counts: VariantCounts, document: CheckedDocument) -> Iterator[Detection]:
     """Yield the detections of words whose preferred form has capitals after its first letter."""
     table = document.table
@@ -134,7 +188,11 @@ def _find_case_variants(counts: VariantCounts, document: CheckedDocument) -> Ite
     for form_id in form_ids[is_candidate].tolist():
         form = table.forms[form_id]
         word = table.words[table.word_of_form.values.item(form_id)]
-        if not word.isalpha() or word in document.user_words or len(form_counts := counts.count_forms(word)) < 2:
+        if (
+            not word.isalpha()
+            or form in document.options.user_words
+            or len(form_counts := counts.count_forms(word)) < 2
+        ):
             continue
         preferred_form, count = form_counts.most_common(1)[0]
         preferred_case = get_letter_case(preferred_form)
@@ -160,12 +218,12 @@ def _find_sequence(document: CheckedDocument, word_ids: list[int]) -> Ints:
 
 
 def _is_preferred(count: int, other_count: int) -> bool:
-    return count >= _MIN_PREFERRED_COUNT * max(1, other_count * min(other_count, _MAX_COUNT_FACTOR))
+    return count >= MIN_PREFERRED_COUNT * max(1, other_count * min(other_count, _MAX_COUNT_FACTOR))
 
 
 def _is_preferred_hyphenation(count: int, other_count: int) -> bool:
     """A compound's hyphen can depend on its part of speech, so any repeated use needs the maximum ratio."""
-    return count >= _MIN_PREFERRED_COUNT * (_MAX_COUNT_FACTOR * other_count if other_count > 1 else 1)
+    return count >= MIN_PREFERRED_COUNT * (_MAX_COUNT_FACTOR * other_count if other_count > 1 else 1)
 
 
 def _describe_counts(preferred: str, preferred_count: int, other: str, other_count: int) -> str:

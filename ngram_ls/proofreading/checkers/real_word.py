@@ -97,6 +97,7 @@ def _find_wrong_articles(features: TokenFeatures) -> Bools:
     is_consonant_form, is_vowel_form = map(features.match_word, base.language.indefinite_articles)
     # Capitalized, or before a function word, "a" is a label or a typo for another word.
     is_function_word = base.log_frequencies.take(features.base_ids) > FUNCTION_WORD_LOG_FREQUENCY
+    is_function_word &= features.is_in_dictionary  # The id of unknown words is frequent too.
     is_consonant_form &= ~features.is_capitalized_mid_sentence & ~shift_left(is_function_word)
     is_article = (is_consonant_form | is_vowel_form) & ~features.is_in_compound & shift_left(features.is_word)
     has_vowel_onset = base.lexicon.has_any_flag(WordFlag.VOWEL_SOUND, features.base_ids)

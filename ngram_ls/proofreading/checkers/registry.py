@@ -11,15 +11,18 @@ from ngram_ls.proofreading.checkers.capitalization import CapitalizationChecker
 from ngram_ls.proofreading.checkers.consistency import ConsistencyChecker
 from ngram_ls.proofreading.checkers.dialect import DialectChecker
 from ngram_ls.proofreading.checkers.grammar import GrammarChecker
+from ngram_ls.proofreading.checkers.names import NameChecker
 from ngram_ls.proofreading.checkers.non_word import NonWordChecker
 from ngram_ls.proofreading.checkers.other_language import OtherLanguageChecker
 from ngram_ls.proofreading.checkers.phrase import PhraseChecker
+from ngram_ls.proofreading.checkers.punctuation import PunctuationChecker
 from ngram_ls.proofreading.checkers.real_word import RealWordChecker
 from ngram_ls.proofreading.checkers.repeated_word import RepeatedWordChecker
-from ngram_ls.proofreading.checkers.set_phrase import SetPhraseChecker
 from ngram_ls.proofreading.checkers.strict import StrictChecker
 from ngram_ls.proofreading.checkers.tagger import TaggerChecker
 from ngram_ls.proofreading.checkers.terminology import TerminologyChecker
+from ngram_ls.proofreading.checkers.usage import UsageChecker
+from ngram_ls.proofreading.checkers.variant_counts import VariantCounter
 from ngram_ls.proofreading.checkers.word_boundary import WordBoundaryChecker
 from ngram_ls.proofreading.findings import CheckOptions
 
@@ -31,18 +34,21 @@ class CheckerRegistry:
     """The checkers of one adapted model. Each may cache what it derives from that model."""
 
     def __init__(self, base: BaseModel) -> None:
+        variant_counter = VariantCounter()
         self.fast_checkers: list[Checker[Any]] = [
             RepeatedWordChecker(),
             RealWordChecker(),
             WordBoundaryChecker(),
-            SetPhraseChecker(),
+            UsageChecker(),
+            PunctuationChecker(base),
             NonWordChecker(),
             OtherLanguageChecker(),
             DialectChecker(),
             CapitalizationChecker(),
             StrictChecker(),
             TerminologyChecker(),
-            ConsistencyChecker(),
+            ConsistencyChecker(variant_counter),
+            NameChecker(variant_counter),
         ]
         self.fallback_checkers: list[Checker[Any]] = [PhraseChecker()]
         """They run only with `grammar` off, since the slow checkers find the same errors with fewer false alarms."""

@@ -71,12 +71,20 @@ def _is_intentional(features: TokenFeatures, index: int) -> bool:
     return bool(word in features.base.language.repeatable_words or is_letter or is_name or is_in_workspace)
 
 
+def _starts_adverbial(features: TokenFeatures, index: int) -> bool:
+    """Return whether the base model has the preposition at `index` with the two tokens after it: "in the evening"."""
+    scores = features.base.model.score_tokens(features.base_ids[index : index + 3])
+    return bool(scores.matched_order[-1] > 2 or features.has_capitals[index + 1] or not features.is_word[index + 1])
+
+
 def _ends_constituent(features: TokenFeatures, index: int) -> bool:
     """Return whether the token at `index` ends a subject clause or a phrasal verb, so that its copy starts the next."""
     tokens = features.tokens
     language = features.base.language
     model = features.base.model
     if tokens.get_word(index) in language.particles:
+        if language.is_phrasal_verb(tokens.get_word(index - 1), tokens.get_word(index)):
+            return _starts_adverbial(features, index + 1)
         trigrams = (
             np.append(features.base_ids[index - 1 : index + 1], id) for id in model.vocabulary.get_ids([".", ","])
         )

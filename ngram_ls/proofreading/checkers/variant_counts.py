@@ -3,14 +3,22 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ngram_ls.adaptation.adapted_model import AdaptedModel
+from ngram_ls.adaptation.positional_index import sample_history_positions
 from ngram_ls.arrays import Floats, Ints
+from ngram_ls.lm.trie import pack_keys
+from ngram_ls.lm.vocabulary import UNKNOWN
 from ngram_ls.proofreading.checker import CheckedDocument
 
+MIN_PREFERRED_COUNT = 4
+"""Against one use of the other variant. It grows with the square of those uses, since repeated use is a choice."""
 _CATEGORY_COUNT = 5
+_MAX_BIGRAM_COUNT = 2000
+"""A more frequent bigram is undercounted."""
 Compounds = dict[str, Counter[str]]
 """The counts of hyphenated compounds ("e-mail") by their closed spelling ("email")."""
 
@@ -28,10 +36,17 @@ def count_compounds(word_ids: Ints, hyphen_id: int, get_word: Callable[[int], st
     return compounds
 
 
+def list_frequent_pairs(compounds: Compounds) -> list[list[str]]:
+    """Return the two words of each of `compounds` that is frequent enough to be a preference."""
+    counts = (item for counter in compounds.values() for item in counter.items())
+    return [compound.split("-") for compound, count in counts if count >= MIN_PREFERRED_COUNT]
+
+
 class CorpusCounts:
     """The counts of the corpus tokens in `token_range`."""
 
     def __init__(self, model: AdaptedModel, token_range: slice) -> None:
+        self.token_range = token_range
         corpus = model.corpus
         vocabulary = model.corpus.model.vocabulary
         form_ids = corpus.form_ids[token_range]
@@ -42,6 +57,7 @@ class CorpusCounts:
         self.category_counts = np.bincount(model.base.dialects.get_categories(merged_ids), counts, _CATEGORY_COUNT)
         hyphen_id = vocabulary.get_id("-")
         self.compounds = count_compounds(word_ids, hyphen_id, vocabulary.get_word)
+        self.frequent_pairs = list_frequent_pairs(self.compounds)
 
 
 class CorpusVariants:
@@ -52,6 +68,7 @@ class CorpusVariants:
         self.total_counts = CorpusCounts(model, slice(None))
         self._last_document: tuple[str | None, CorpusCounts] | None = None
         self._forms_by_word: dict[str, list[tuple[int, str]]] = {}
+        self._bigram_positions: dict[tuple[str, str], Ints] = {}
 
     def get_document_counts(self, name: str | None) -> CorpusCounts:
         """Return the counts of the saved version of the document `name`."""
@@ -60,6 +77,17 @@ class CorpusVariants:
             start, end = self._model.corpus.sentence_boundaries[[sentences.start, sentences.stop]].tolist()
             self._last_document = name, CorpusCounts(self._model, slice(start, end + 1))
         return self._last_document[1]
+
+    def count_bigram(self, first: str, second: str, excluded_range: slice) -> int:
+        """Return how often the corpus has the words `first` and `second` in a row, outside `excluded_range`."""
+        if (first, second) not in self._bigram_positions:
+            corpus = self._model.corpus
+            ids = corpus.model.vocabulary.get_ids([first, second])
+            positions = sample_history_positions(corpus.positional_index, ids.tolist(), _MAX_BIGRAM_COUNT)
+            is_match = corpus.word_of_form.take(corpus.form_ids.take(positions - 1)) == ids[0]
+            self._bigram_positions[first, second] = positions[is_match & (ids != UNKNOWN).all()]
+        positions = self._bigram_positions[first, second]
+        return int(np.count_nonzero((positions < excluded_range.start) | (positions >= excluded_range.stop)))
 
     def get_forms(self, word: str) -> list[tuple[int, str]]:
         """Return the corpus form id and the text of each surface form of `word`."""
@@ -78,6 +106,7 @@ class VariantCounts:
         table = document.table
         self._corpus = corpus
         self._table = table
+        self._words = document.tokens.words
         self._total = corpus.total_counts
         self._saved = corpus.get_document_counts(document.source_document.name)
         word_of_form = table.word_of_form.values
@@ -104,6 +133,24 @@ class VariantCounts:
                 counts[self._table.forms[form_id]] += self.document_form_counts.item(form_id)
         return counts
 
+    def count_bigram(self, first: str, second: str) -> int:
+        """Return the count of the word `first` directly followed by `second`."""
+        first_id, second_id = (self._table.word_ids.get(word, -1) for word in (first, second))
+        document_count = np.count_nonzero(self._words[1:][self._words[:-1] == first_id] == second_id)
+        return self._corpus.count_bigram(first, second, self._saved.token_range) + int(document_count)
+
+    def find_open_compounds(self) -> Ints:
+        """Return the index of each pair of tokens whose words the corpus or the document often joins with a hyphen."""
+        word_ids = self._table.word_ids
+        pairs = self._total.frequent_pairs + list_frequent_pairs(self.document_compounds)
+        id_pairs = [
+            (word_ids[first], word_ids[second]) for first, second in pairs if {first, second} <= word_ids.keys()
+        ]
+        first_ids, second_ids = np.array(id_pairs, np.int64).reshape(-1, 2).T
+        indices = np.flatnonzero(np.isin(self._words[:-1], first_ids, kind="table"))
+        keys = pack_keys(self._words[indices], self._words[indices + 1])
+        return indices[np.isin(keys, pack_keys(first_ids, second_ids))]
+
     def count_hyphenations(self, closed_word: str) -> Counter[str]:
         """Return the count of each hyphenated spelling of `closed_word`."""
         total, saved, current = (
@@ -116,3 +163,17 @@ class VariantCounts:
         """Return the closed spellings of the document's compounds, and its words that the corpus hyphenates."""
         words = map(self._table.words.__getitem__, self._sorted_words)
         return self.document_compounds.keys() | filter(self._total.compounds.__contains__, words)
+
+
+class VariantCounter:
+    """Lets the checkers of one adapted model share the counts of its corpus, and those of each check."""
+
+    def __init__(self) -> None:
+        self._corpus: CorpusVariants | None = None
+        self._counts: WeakKeyDictionary[CheckedDocument, VariantCounts] = WeakKeyDictionary()
+
+    def get_counts(self, document: CheckedDocument) -> VariantCounts:
+        if document not in self._counts:
+            self._corpus = self._corpus or CorpusVariants(document.model)
+            self._counts[document] = VariantCounts(self._corpus, document)
+        return self._counts[document]

@@ -1,0 +1,1 @@
+"""The rules of punctuation mechanics, which read the spacing that tokens omit."""
