@@ -77,8 +77,8 @@ def find_overused_words(draft: Draft, style_weights: Floats) -> Section:
     return Section("words", entries, len(words) - len(entries))
 
 
-def find_echoes(draft: Draft, style_weights: Floats) -> Section:
-    """Return the clusters of close uses of one word, the least probable first."""
+def find_echo_clusters(draft: Draft, style_weights: Floats) -> list[Ints]:
+    """Return the positions in each cluster of close uses of one word, the least probable first."""
     # An adjective that is frequent throughout is probably part of the subject.
     is_distinctive = style_weights > np.where(draft.is_key, _DESCRIPTIVE_WEIGHT, 0)
     positions = np.flatnonzero(is_distinctive.take(draft.words) & draft.is_in_prose & ~draft.is_in_compound)
@@ -96,11 +96,18 @@ def find_echoes(draft: Draft, style_weights: Floats) -> Section:
     evidence = -np.log(probabilities[is_echo]) * style_weights[words[is_echo]]
     scores = np.bincount(cluster_ids[1:][is_echo], evidence)
     clusters = np.flatnonzero(scores)
+    clusters = clusters[(-scores[clusters]).argsort(kind="stable")]
+    starts = cluster_ids.searchsorted(clusters).tolist()
+    ends = cluster_ids.searchsorted(clusters, side="right").tolist()
+    return [positions[start:end] for start, end in zip(starts, ends, strict=True)]
+
+
+def find_echoes(draft: Draft, style_weights: Floats) -> Section:
+    clusters = find_echo_clusters(draft, style_weights)
     entries = []
-    for cluster in clusters[(-scores[clusters]).argsort(kind="stable")][:MAX_ENTRIES].tolist():
-        members = positions[cluster_ids == cluster]
-        word_count = np.count_nonzero(draft.is_word[members[0] : members[-1] + 1])
-        entries.append(_build_entry(draft, members, f"{format_count(len(members))} in {word_count:,} words"))
+    for positions in clusters[:MAX_ENTRIES]:
+        word_count = np.count_nonzero(draft.is_word[positions[0] : positions[-1] + 1])
+        entries.append(_build_entry(draft, positions, f"{format_count(len(positions))} in {word_count:,} words"))
     return Section("echoes", entries, len(clusters) - len(entries))
 
 
