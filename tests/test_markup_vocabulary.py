@@ -94,7 +94,7 @@ def test_no_term_is_offered_where_it_does_not_belong(create_engine, text, name):
 
 def test_note_titles_and_aliases_are_names(create_engine):
     note = "---\r\naliases:\r\n  - Queen Widnow\r\n  - /old/url\r\n---\r\nShe was born in the north.\r\n"
-    other_note = '---\naliases: ["Mill, The", Thrum]\n---\n'
+    other_note = '---\raliases: ["Mill, The", Thrum]\r---\r'
     engine = create_engine({"People/Ysolde Varrick.md": note, "old mill.md": other_note})
     for typed, expected in [
         ("Yso", "Ysolde Varrick"),

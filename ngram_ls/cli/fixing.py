@@ -28,7 +28,7 @@ def fix_files(
     fix_count = 0
     file_count = 0
     for checked in checked_files:
-        (file, findings) = checked
+        file, findings = checked
         fixes = _select_fixes(checked)
         if review:
             fixed = set(fixes)
@@ -45,8 +45,8 @@ def fix_files(
                 continue
             file = replace(file, text=text)
             findings = list(_move_findings(findings, fixes))
-            fix_count = fix_count + len(fixes)
-            file_count = file_count + 1
+            fix_count += len(fixes)
+            file_count += 1
         results.append(CheckedFile(file, findings))
     print_warning(f"fixed {format_count(fix_count, 'finding')} in {format_count(file_count, 'file')}")
     return results

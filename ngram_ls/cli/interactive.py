@@ -59,7 +59,10 @@ class FindingReview:
 def _read_choice(located: LocatedFinding, fixes: dict[str, Fix], can_add_word: bool) -> str:
     """Show `located`, and return the key of one of `fixes`, or "s", "a", "w" or "q"."""
     actions = {"f": "fix"} if fixes else {}
-    actions |= {"s": "skip", "a": "accept"} | ({"w": "add word"} if can_add_word else {}) | {"q": "quit"}
+    actions |= {"s": "skip", "a": "accept"}
+    if can_add_word:
+        actions["w"] = "add word"
+    actions["q"] = "quit"
     lines = [format_full(located), *(f"  [{key}] {escape_control_characters(fix.title)}" for key, fix in fixes.items())]
     print(*lines, sep="\n", file=sys.stderr)
     while True:

@@ -24,12 +24,15 @@ ContextFactory = Callable[[Tokens, int, str | None, SuggestOptions], PredictionC
 _NAME_PROBABILITY = 2e-6
 """The prior of a note's name in running text: that of an entry in the word list."""
 _MAX_NAME_COUNT = 10
+"""The length of a completion list."""
 _MIN_LISTED_PROBABILITY = 0.01
 """Among words. Inside a term, every match is listed."""
 _NEW_TERM_PROBABILITY = 0.1
+"""That of a term that has never been seen, before any letter is typed."""
 _NEW_TERM_DECAY = 0.25
-"""The probability of a term that has never been seen falls by this factor with each letter of its prefix."""
+"""That probability falls by this factor with each letter of its prefix."""
 _GHOST_THRESHOLDS = {"off": math.inf, "shy": 0.85, "normal": 0.7, "bold": 0.5}
+"""A little above those for words, since a wrong term is longer to undo."""
 _COMPARED_LENGTH = 50_000
 """In characters: more than the tokens that a `TermModel` reads."""
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")

@@ -21,14 +21,19 @@ from ngram_ls.text.document import Cursor, Document
 from ngram_ls.text.markup_terms import find_code_tokens, get_term_key, read_terms
 
 _MAX_CORPUS_TERMS = 5000
+"""It bounds the time to index a snapshot, which a keystroke waits for."""
 _MAX_SAMPLED_USES = 100_000
+"""Sampling can only make a shared term look private."""
 _MAX_PREFIX_MATCHES = 30
+"""Three completion lists, since context reorders them."""
 _WINDOW_RADIUS = 3500
 """In tokens. It covers the saved text that is held out of the corpus."""
 _MAX_DOCUMENT_USES = 150
+"""It bounds the time at the start of a word."""
 _RECENCY_EXPONENT = 1.0
 """The nth nearest use in the document has the weight n to the minus this."""
 _RECENCY_PRIOR_WEIGHT = 2.0
+"""This and the other weights minimize the cross-entropy of terms in a book and in a manual."""
 _CONTEXT_PRIOR_WEIGHT = 4.0
 """For each distinct term that follows the context."""
 _CORPUS_MATCH_WEIGHT = 0.15

@@ -14,6 +14,7 @@ CODE = "<code>"
 OPEN_QUOTE = "“"
 CLOSE_QUOTE = "”"
 MAX_WORD_LENGTH = 64
+"""A longer run of letters is a key or a hash."""
 
 
 class SentenceEnd(IntEnum):

@@ -19,6 +19,7 @@ _FONT_MACRO = re.compile(r"\\texttt(?![A-Za-z])")
 """In a definition it sets a name, whereas in prose it sets code."""
 _INVISIBLE_CODES = str.maketrans("", "", HIDDEN_MARKUP + CONTINUATION)
 _MAX_BODY_LENGTH = 200
+"""A longer definition is not one word, so it is not masked."""
 
 _FRONT_MATTER = re.compile(r"\ufeff?\s*+(?:---\s*?\n((?s:.*?))\n---|((?:[\w-]++:: .*+\n?)++))")
 _ALIAS_FIELD = re.compile(r"^alias(?:es)?::? *+(?P<inline>.*+)(?P<items>(?:\n *+- .*+)*+)", re.MULTILINE)
@@ -38,7 +39,7 @@ def find_macro_words(source: str) -> dict[str, str]:
     """Return the word that each macro of the LaTeX `source` expands to, or "" if it is anything else, by its name."""
     if "ommand" not in source and "def" not in source:
         return {}
-    definitions = _DEFINITION.finditer(_LINE_COMMENT.sub("", source))
+    definitions = _DEFINITION.finditer(_LINE_COMMENT.sub("", _normalize_line_ends(source)))
     return {definition["name"]: _expand_to_word(definition["name"], definition["body"]) for definition in definitions}
 
 
@@ -49,14 +50,18 @@ def _expand_to_word(name: str, body: str | None) -> str:
     return word if word.isalpha() and not _contains_secret(f"{name}: {word}") else ""
 
 
+def _normalize_line_ends(source: str) -> str:
+    return source.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def _contains_secret(text: str) -> bool:
     return CONTINUATION in PLAIN.mask_source(text)
 
 
 def find_aliases(source: str) -> list[str]:
     """Return the other names of the Markdown note `source`, from its front matter or its Logseq properties."""
-    front_matter = _FRONT_MATTER.match(source)
-    field = front_matter and _ALIAS_FIELD.search((front_matter[1] or front_matter[2] or "").replace("\r", ""))
+    front_matter = _FRONT_MATTER.match(_normalize_line_ends(source))
+    field = front_matter and _ALIAS_FIELD.search(front_matter[1] or front_matter[2] or "")
     if not field:
         return []
     items = _ITEM_MARKER.split(field["items"])[1:]

@@ -15,7 +15,9 @@ from ngram_ls.text.text_buffer import TextBuffer, TextEdit
 from ngram_ls.text.tokens import Tokens, tokenize_mask, tokenize_masks
 
 _INITIAL_WINDOW_SIZE = 256
+"""In characters on each side of an edit: a few lines, which hold most inline markup."""
 _MAX_UNUSED_CHUNKS = 2000
+"""The symbol table is rebuilt after about this many keystrokes, which amortizes the cost."""
 _MAX_SOURCE_CODE_WINDOW_SIZE = 1024
 """Lexing is slow, so the distant effects of a quote or comment delimiter wait for `reparse_document`."""
 _PROBE = "X"
@@ -23,6 +25,7 @@ _UNCLOSED_EMPHASIS = re.compile(r"""(?<![^\s("“‘*])(_{1,2}|/)[^\W\d_]*+(?:['
 _OPENING_QUOTE = re.compile(r"""[=:] *(['"])""")
 _TYPOGRAPHIC_QUOTES = {"'": "’", '"': "”"}
 _MAX_LINE_PREFIX = 500
+"""How far back the opening quote of a front matter value is searched."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -46,8 +46,11 @@ _LINE_PREFIX = re.compile(
 _SENTENCE = re.compile(r"(?:[^\W\d_]+,? ){2}[^\t]*[.!?…。][\"”’)]?$")
 _NON_WORD_PATTERN = re.compile(r"[\d=|\\{}<>$@]|\w[_,;:/(.]\w")
 _SAMPLE_LENGTH = 2000
+"""In characters: enough lines to tell data from prose, at a cost that is independent of the file size."""
 _LICENCE_PREAMBLE_LENGTH = 600
+"""The title and copyright lines that may precede the wording of a licence."""
 _MIN_LINE_COUNT = 5
+"""A shorter file has too little evidence to be skipped as data."""
 
 
 def get_directory_skip_reason(name: str) -> str | None:

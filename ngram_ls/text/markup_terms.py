@@ -16,6 +16,7 @@ from ngram_ls.text.mask_codes import CONTINUATION, PLACEHOLDER
 from ngram_ls.text.symbol_table import TokenType
 
 MAX_TERM_LENGTH = 80
+"""Longer markup is not used as a word. The limit also bounds the cost of each match."""
 
 
 class TermSyntax(NamedTuple):

@@ -13,7 +13,9 @@ OBJECT_PLACEHOLDER = "\N{OBJECT REPLACEMENT CHARACTER}"
 
 # Word processors write up to about ten bytes of markup for each of text. Pictures are never unpacked.
 _MARKUP_PER_CHARACTER = 10
+"""The bytes of XML that are allowed for each character of the limit on text."""
 _MAX_DEPTH = 1000
+"""Far above the nesting of any real document."""
 
 
 class OfficeReader(ABC):

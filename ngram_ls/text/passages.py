@@ -12,7 +12,9 @@ MIN_PASSAGE_TOKENS = 1750
 """Passages average twice this: about 3,000 words."""
 
 _MAX_SENTENCE_TOKENS = 3 * MIN_PASSAGE_TOKENS
+"""A longer sentence is split, and its parts still make passages of the minimum length."""
 _BATCH_SIZE = 1 << 16
+"""In sentences. It bounds the memory of the intermediate arrays."""
 
 
 @dataclass(frozen=True)

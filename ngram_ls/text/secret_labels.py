@@ -45,6 +45,7 @@ _LABEL = re.compile(
     rf"(?<![^\W_])(?:(?P<phrase>{_PHRASE_LABEL})|{_PASSWORD_LABEL}|(?P<field>{_FIELD_LABEL}))(?![^\W_])", re.IGNORECASE
 )
 _MAX_LABEL_LENGTH = 32
+"""How far back the start of a compound label is searched."""
 
 
 def find_labels(source: str, words: WordSpans) -> Iterator[re.Match[str]]:

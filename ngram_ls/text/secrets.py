@@ -11,6 +11,7 @@ from ngram_ls.text.word_spans import WordSpans
 Span = tuple[int, int]
 
 _CONTEXT_LENGTH = 80
+"""The characters before a label that are searched for its key or value: about one line."""
 
 _CLOSING_MARKUP = r"""(?:[*_}\]"'”’]|</[a-z]{1,6}>){0,4}"""
 _GAP = r"(?:[ \t~]{1,8}\n?|\n)[ \t>]{0,8}"
@@ -80,8 +81,11 @@ _PREDICATES = frozenset(
 )
 _PREDICATE_SUFFIXES = ("ed", "ly", "ing", "able", "ible", "ive", "ous")
 _MIN_VALUE_LENGTH = 4
+"""That of the shortest PIN."""
 _MAX_VALUE_WORD_COUNT = 4
+"""More words after a label are a sentence, not a passphrase."""
 _MIN_PHRASE_WORD_COUNT = 12
+"""That of the shortest BIP-39 recovery phrase."""
 # Nearly every English word of ten letters or more has one of these affixes, and few run-together words do.
 _AFFIXED_WORD = re.compile(
     r"(?:un|in|dis|auto)\w+"

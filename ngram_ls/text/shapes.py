@@ -17,6 +17,7 @@ from ngram_ls.text.chunks import LITERAL_CHUNK_PATTERNS, MAX_WORD_LENGTH, SHAPE_
 from ngram_ls.text.mask_codes import SPACE
 
 _MIN_BATCH_SIZE = 40
+"""For fewer chunks, the fixed cost of the array operations exceeds their saving."""
 _COPY_FROM_SOURCE = -1
 _UTF_32 = "utf-32-le"
 _SHAPE_CLASSES = regex.compile("|".join(f"({pattern})" for pattern in SHAPE_CHARACTERS.values()))

@@ -5,7 +5,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 _MAX_PENDING_LENGTH = 8000
+"""Edits within this span are kept as one pending edit, so a keystroke copies at most this much text."""
 _INITIAL_WINDOW_SIZE = 64
+"""In characters. The window of a search grows from this."""
 _CHUNK = re.compile(r"\S*")
 _LINE = re.compile(r"[^\r\n]*")
 
@@ -54,7 +56,7 @@ class TextBuffer:
 
     def get_slice(self, low: int, high: int) -> str:
         """Return `text[low:high]`, with both offsets clamped to the text."""
-        (start, end, text) = self._pending
+        start, end, text = self._pending
         length_delta = self._pending.length_delta
         low = max(0, low)
         high = max(0, high)

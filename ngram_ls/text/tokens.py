@@ -16,6 +16,7 @@ from ngram_ls.text.mask_codes import BREAK
 from ngram_ls.text.symbol_table import BOUNDARY, LetterCase, SymbolTable
 
 _BLOCK_LENGTH = 1 << 19
+"""In characters: see `_Block`."""
 _WHITESPACE = re.compile(r"\s")
 
 
@@ -142,5 +143,5 @@ def _tokenize_blocks(mask: str, table: SymbolTable) -> Iterator[_Block]:
         forms = np.full(len(is_text_token), BOUNDARY, np.int32)
         forms[is_text_token] = text_forms
         yield _Block(start, text, fields, token_counts, cache_indices, sentence_starts, is_text_token, forms)
-        start = start + len(text)
+        start += len(text)
         last_sentence_end = int(sentence_ends[-1])

@@ -16,6 +16,7 @@ _KNOWN_HEADER = re.compile(
 _QUOTED_PRINTABLE_TOKEN = re.compile(r"(?P<soft_break>=[ \t]*+\n)|=(?P<byte>[0-9A-Fa-f]{2})|[^=]++|=")
 _BASE64_TOKEN = re.compile(r"(?P<digits>[A-Za-z0-9+/=]{1,4})|[^A-Za-z0-9+/=]++")
 _MAX_DEPTH = 20
+"""Real messages nest about four multiparts. The limit bounds the recursion."""
 _SUPERSET_CODECS = {
     "ascii": "cp1252",
     "iso8859-1": "cp1252",
@@ -108,7 +109,7 @@ def _split_encoded(source: str, transfer_encoding: str) -> Iterator[tuple[str, b
     elif transfer_encoding == "base64":
         digits = ""
         for token in _BASE64_TOKEN.finditer(source):
-            digits = digits + (token["digits"] or "")
+            digits += token["digits"] or ""
             data = b""
             if len(digits) >= 4:
                 with suppress(binascii.Error):

@@ -58,7 +58,9 @@ _EXPRESSION_CONTINUATION = re.compile(r"\s*+(?:[])},%+]|\.\w)")
 _GO_OUTPUT = re.compile(r"/[/*]\s*+(?:unordered )?output:", re.IGNORECASE)
 """The expected output of an example, which `go test` compares."""
 _CONTEXT_LENGTH = 200
+"""The characters of code before a string that decide whether it is a docstring."""
 _MAX_MARGIN = 40
+"""The deepest indentation that is removed from the lines of a block comment."""
 
 
 @cache

@@ -7,6 +7,7 @@ from ngram_ls.text.mask_codes import BREAK, HIDDEN_MARKUP
 _CONTEXT_LENGTH = 300
 """How far from a word, in characters, its sentence and the cues about it are searched."""
 _MIN_SENTENCE_WORDS = 3
+"""Fewer words are a label or an entry of a list."""
 _SENTENCE_END = re.compile(rf"{BREAK}|[.!?] +(?=[A-Z])")
 _WORD = re.compile(r"(?<!\S)\W{0,3}[^\W\d_]+")
 _LEFT_BOUNDARY = re.compile(r"(?:\A|[\s—–])\(?\Z")

@@ -24,6 +24,7 @@ _ALWAYS_OPENING = "„‟‚‛「『《"
 _OPENING_BETWEEN_SPACES = "“‘«‹<"
 _CLOSING_BETWEEN_SPACES = "”»›>"
 _NEIGHBOR_WINDOW = 200
+"""The most hidden markup, such as a link's target, between a mark and its neighbor."""
 _REPORTING_WORDS = (
     "said|says?|wrote|writes?|written|reads?|repl(?:y|ied|ies)|answer(?:ed|s)?|stat(?:ed|es)|ask(?:ed|s)|told \\w++"
     "|put it|quot\\w++|words|verbatim|excerpt|message|error|warning|prints?|output|shows?|displays?|subject"

@@ -122,7 +122,9 @@ def _expand_ltex_entries(entries: object, directory: Path, vocabulary: ImportedV
 
 
 def _get_strings(value: object, vocabulary: ImportedVocabulary) -> Iterator[str]:
-    for item in value if isinstance(value, list) else [value] * bool(value):
+    if not value:
+        return
+    for item in value if isinstance(value, list) else [value]:
         if isinstance(item, str):
             yield from filter(None, [item.strip()])
         else:

@@ -9,8 +9,11 @@ from ngram_ls.workspace.importers.vocabulary import ImportedVocabulary
 
 LIST_NAMES = ("accept.txt", "reject.txt")
 _MAX_EXPANSIONS = 64
+"""A pattern with more matches describes a family of strings, not the forms of a word."""
 _MAX_RANGE_SIZE = 10
+"""That of [0-9]."""
 _MAX_PATTERN_LENGTH = 300
+"""It bounds the recursion of the parser."""
 _INI_COMMENT = re.compile(r"(?:^|\s);.*")
 _CLASS_RANGE = re.compile(r"(\w)-(\w)")
 _ANCHOR = re.compile(r"\\b|^\^|\$$|\(\?-?i\)")
@@ -81,7 +84,7 @@ def _parse_alternatives(pattern: str) -> tuple[list[str], str]:
     texts = [""]
     while pattern and pattern[0] != ")":
         if pattern[0] == "|":
-            finished = finished + texts
+            finished += texts
             texts = [""]
             pattern = pattern[1:]
             continue

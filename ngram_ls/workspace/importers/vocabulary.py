@@ -10,6 +10,7 @@ from ngram_ls.workspace.word_lists import normalize_entry
 
 _MAX_ENTRY_LENGTH = 100
 _MAX_ENTRY_WORD_COUNT = 6
+"""A longer entry is a line of prose, from a file that is no word list."""
 _PLAIN_ENTRY = re.compile(r"[^#<>=|\\{}\[\]()*?^$\"`:;,!/\x00-\x1f]+(?:#|/[^\W\d]+)?")
 
 
