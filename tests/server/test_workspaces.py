@@ -5,6 +5,7 @@ import pytest
 
 from benchmarks.client import CAPABILITIES
 from ngram_ls import Engine
+from ngram_ls.server.workspaces import uri_to_path
 from tests.server.editor import TYPO_SENTENCE, make_text, write_files
 
 COMPLETION_PREFIX = "We reached the Zan"
@@ -52,6 +53,23 @@ def test_unwritable_cache_directory_warns_once_and_falls_back(start_editor, home
     assert "Zanthorpe" in editor.get_labels(COMPLETION_PREFIX)
     editor.execute_command("relearn")
     assert len(editor.get_warnings("could not be written")) == 1
+
+
+@pytest.mark.parametrize("is_personal", [False, True])
+def test_outside_edit_of_a_word_list_takes_effect_without_a_save(start_editor, is_personal):
+    watcher_capabilities = {"dynamicRegistration": True, "relativePatternSupport": True}
+    editor = start_editor(capabilities={**CAPABILITIES, "workspace": {"didChangeWatchedFiles": watcher_capabilities}})
+    buffer = editor.open_buffer(TYPO_SENTENCE)
+    assert buffer.get_flagged_words() == ["wrold"]
+    (registration,) = editor.get_messages("client/registerCapability")[0]["registrations"]
+    personal_uri = registration["registerOptions"]["watchers"][1]["globPattern"]["baseUri"]
+    directory = uri_to_path(personal_uri) if is_personal else editor.root / ".ngram-ls"
+    write_files(directory, {"words.txt": "wrold\n"})
+    editor.notify(registration["method"], {"changes": [{"uri": (directory / "words.txt").as_uri(), "type": 1}]})
+    editor.wait_until(
+        lambda: not editor.get_messages("textDocument/publishDiagnostics")[-1]["diagnostics"], "a recheck"
+    )
+    (directory / "words.txt").unlink()
 
 
 def test_file_watcher_event_triggers_training(start_editor):

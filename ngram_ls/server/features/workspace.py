@@ -9,8 +9,10 @@ from ngram_ls.server.training_scheduler import TrainingPriority
 from ngram_ls.server.workers import jobs
 from ngram_ls.server.workspaces import uri_to_path
 from ngram_ls.text.formats import is_document_name
+from ngram_ls.workspace.paths import get_personal_directory
 
 _WATCHED_FILES_METHOD = "workspace/didChangeWatchedFiles"
+_WATCHER_CAPABILITY = "workspace.didChangeWatchedFiles"
 
 
 class _FoldersChangeEvent(Params):
@@ -45,10 +47,18 @@ def _handle_initialized(session: Session, params: Any) -> None:
     session.checker.send_notification(jobs.WarmUp(workspaces[0].config))
     for workspace in workspaces:
         session.training_scheduler.start_workspace(workspace)
-    has_files = any(workspace.engine.root for workspace in workspaces)
-    if has_files and session.client.get_capability("workspace.didChangeWatchedFiles.dynamicRegistration"):
-        # Match every path: a moved or deleted directory is reported without its files.
-        options = {"watchers": [{"globPattern": "**/*"}]}
+    if session.client.get_capability(f"{_WATCHER_CAPABILITY}.dynamicRegistration"):
+        _register_watchers(session, has_root=any(workspace.root for workspace in workspaces))
+
+
+def _register_watchers(session: Session, has_root: bool) -> None:
+    patterns: list[object] = []
+    if has_root:
+        patterns.append("**/*")  # Every path: a moved or deleted directory is reported without its files.
+    if session.client.get_capability(f"{_WATCHER_CAPABILITY}.relativePatternSupport"):
+        patterns.append({"baseUri": get_personal_directory().as_uri(), "pattern": "*"})
+    if patterns:
+        options = {"watchers": [{"globPattern": pattern} for pattern in patterns]}
         registration = {"id": "files", "method": _WATCHED_FILES_METHOD, "registerOptions": options}
         session.client.send_request("client/registerCapability", {"registrations": [registration]})
 
@@ -79,10 +89,12 @@ def _change_configuration(session: Session, params: _DidChangeConfigurationParam
 
 def _handle_file_changes(session: Session, params: _DidChangeWatchedFilesParams) -> None:
     paths = [uri_to_path(change.uri) for change in params.changes]
+    has_personal_change = any(path and path.is_relative_to(get_personal_directory()) for path in paths)
     for workspace in session.workspaces.list_workspaces():
         extra_formats = workspace.engine.settings.extra_formats
         directories = {path.parent for path in paths if path and _is_relevant_path(path, extra_formats)}
-        if workspace.root and any(directory.is_relative_to(workspace.root) for directory in directories):
+        root = workspace.root
+        if has_personal_change or (root and any(directory.is_relative_to(root) for directory in directories)):
             session.training_scheduler.schedule_scan(workspace)
 
 
