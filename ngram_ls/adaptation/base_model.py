@@ -7,7 +7,6 @@ from zlib import crc32
 
 import numpy as np
 
-from ngram_ls.adaptation.weights import load_weights as load_weights
 from ngram_ls.arrays import BaseIds, Floats, GrowableArray
 from ngram_ls.bundled import get_bundled_path
 from ngram_ls.languages.english.rules import ENGLISH

@@ -50,6 +50,7 @@ def test_a_capitalization_error_is_found(find_capitals, source, text, fix):
         "Bring pens, paper, etc. and a bag, e.g. the red one, approx. two litres.",
         "She took the case pro bono in New York.",
         "We waited... and then we left.",
+        "“Confound it! there he goes. Is it late? the clock has stopped.” Alas! the day was lost.",
         "“Is it far?” she asked. “Run!” he said.",
         "For each i in the list, add i to the sum, where i is odd. See part (i) and row i below.",
         "The IDs of the PCs and VMs are in the PRs, and both OSes run at 5 MHz.",

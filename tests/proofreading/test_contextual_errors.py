@@ -51,6 +51,7 @@ def test_errors_get_their_code_and_first_fix(check_text, apply_fixes, code, obse
         "What it is is a mess. Please log in in the morning.",
         "We flew to Bora Bora. It was very very far.",
         "No no no, it was a built-in in those days.",
+        "They signed in in the morning. I told you you were late.",
         "We went to the shop.\n\nShop early.",
     ],
 )

@@ -37,6 +37,7 @@ def test_misspellings_are_corrected(apply_fixes, observed, expected):
         "We organise the harbor and analyze its colour.",
         "My naïve résumé was a façade, and her rôle was coöperative.",
         "Kaelin drew her sword. Kaelin ran.",
+        "We dined with the Beechams, and the world’ll know.",
         "We met Marel at noon, and then Marel left.",
         "The tokenizer keeps a hashmap for each websocket.",
         "It had a certain je ne sais quoi about it.",

@@ -9,6 +9,8 @@ _DERIVED_WORD = re.compile(
 )
 _INFLECTIONAL_SUFFIX = re.compile(r"(?<=...)(?:'s|ies|ied|ing|e[dmnrs]|ly|[esy])$")
 _MAX_STEM_LENGTH = 6
+_CONTRACTION = re.compile(r"([a-z]{4,})'ll")
+"""Any subject can take it: "the world'll". After a shorter word it is rather a typo: "the'll"."""
 _ISE_SUFFIX = re.compile(r"(?<=...[^aeiou])is(?=e[sdr]?$|ing$|ations?$|able$)")
 
 
@@ -32,9 +34,11 @@ def strip_derivational_affix(word: str) -> str:
 
 
 def get_standard_spelling(word: str, precedes_apostrophe: bool) -> str:
-    """Cover the dropped "g" of dialogue, and the British "-ise", which dictionaries omit for newer words."""
+    """Cover the dropped "g" and the contractions of dialogue, and "-ise", which dictionaries omit for newer words."""
     if precedes_apostrophe and word.endswith("in"):
         return word + "g"
+    if contraction := _CONTRACTION.fullmatch(word):
+        return contraction[1]
     return _ISE_SUFFIX.sub("iz", word) if _ISE_SUFFIX.search(word) else ""
 
 

@@ -45,7 +45,10 @@ class EnglishRules(Language):
         return load_inflections().inflect_word(word, Tag.VERB) in word_lists.VERBS_BY_PARTICLE.get(particle, ())
 
     def ends_subject_clause(self, sentence_words: Sequence[str]) -> bool:
-        """Recognize the pseudo-cleft: a free relative pronoun, a subject, and a copula before the main copula."""
+        """Recognize the object before a clause, and the pseudo-cleft: "what it is is"."""
+        if len(sentence_words) > 1 and sentence_words[-1] == "you":
+            verb = load_inflections().inflect_word(sentence_words[-2], Tag.VERB)
+            return verb in word_lists.VERBS_BEFORE_OBJECT_AND_CLAUSE
         return (
             2 < len(sentence_words) <= _MAX_SUBJECT_CLAUSE_LENGTH
             and sentence_words[0] in word_lists.FREE_RELATIVE_PRONOUNS

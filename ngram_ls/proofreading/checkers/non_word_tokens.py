@@ -163,4 +163,14 @@ def _find_non_words(
         is_correct[row] |= not (languages.is_base_language[indices[row]] and is_misspelling(words[row]))
     rows = [row for row in np.flatnonzero(~is_correct).tolist() if len(words[row]) > 1 and "." not in words[row]]
     rows = [row for row in rows if not is_specialist_word(base.dictionary, words[row])]
+    rows = [row for row in rows if not _is_family_name(features, indices.item(row), words[row])]
     return indices[rows], [words[row] for row in rows]
+
+
+def _is_family_name(features: TokenFeatures, index: int, word: str) -> bool:
+    """Return whether `word`, at `index`, is the plural of a known name after the article: "the Beechams"."""
+    if not (features.has_capitals[index] and word.endswith("s") and features.tokens.get_word(index - 1) == "the"):
+        return False
+    ids = features.model.vocabulary.get_ids([word[:-1], word.removesuffix("es")])
+    is_dictionary_name = features.base.lexicon.has_any_flag(WordFlag.PROPER_NOUN, ids).any()
+    return bool(is_dictionary_name or _is_workspace_name(features.model, word[:-1]))
