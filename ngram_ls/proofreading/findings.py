@@ -16,6 +16,7 @@ Code = Literal[
     "terminology",
     "consistency",
     "punctuation",
+    "repetition",
 ]
 English = Literal["any", "us", "gb", "ca", "au"]
 Sensitivity = Literal["low", "normal", "high"]
@@ -36,6 +37,8 @@ class CheckOptions:
     dictionary_paths: tuple[Path, ...] = ()
     uses_neural_model: bool = False
     """Whether the optional neural model is installed and enabled for checking."""
+    marks_repetition: bool = False
+    """Unlike the other codes, `repetition` is off unless it is asked for."""
 
 
 @dataclass(frozen=True)

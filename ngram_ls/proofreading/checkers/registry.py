@@ -1,6 +1,7 @@
 """The list of checkers, and the conditions under which each runs."""
 
 import math
+from functools import cached_property
 from typing import Any
 
 from ngram_ls.adaptation.base_model import BaseModel
@@ -57,14 +58,23 @@ class CheckerRegistry:
             self.slow_checkers += [GrammarChecker(), TaggerChecker(GRAMMAR_MODEL)]
         self._encoder_checker = TaggerChecker(ENCODER_MODEL)
 
+    @cached_property
+    def _repetition_checker(self) -> Checker[Any]:
+        from ngram_ls.proofreading.checkers.repetition import RepetitionChecker  # A slow import, seldom needed.
+
+        return RepetitionChecker()
+
     def select_checkers(self, options: CheckOptions) -> CheckerSet:
         """Return the checkers that run under `options`."""
+        fast_checkers = self.fast_checkers
+        if options.marks_repetition:
+            fast_checkers = [*fast_checkers, self._repetition_checker]
         if "grammar" in options.disabled_codes:
-            return CheckerSet(_select_enabled(self.fast_checkers + self.fallback_checkers, options), [])
+            return CheckerSet(_select_enabled(fast_checkers + self.fallback_checkers, options), [])
         slow_checkers = self.slow_checkers
         if slow_checkers and options.uses_neural_model:
             slow_checkers = [*slow_checkers, self._encoder_checker]
-        return CheckerSet(_select_enabled(self.fast_checkers, options), slow_checkers)
+        return CheckerSet(_select_enabled(fast_checkers, options), slow_checkers)
 
 
 def _select_enabled(checkers: list[Checker[Any]], options: CheckOptions) -> list[Checker[Any]]:
