@@ -23,8 +23,8 @@ DEMO_COMMANDS = [
     ["perplexity", "draft.md", "03-fog.md"],
 ]
 EXIT_FINDINGS = 1
-# The tests of a file share an editor or a server. tests/editors/conftest.py orders the slowest files first.
-PYTEST_OPTIONS = ["--numprocesses=2", "--dist=loadfile", "--no-loadscope-reorder"]
+# tests/editors/conftest.py groups the tests that share an editor or a server, and orders the slowest groups first.
+PYTEST_OPTIONS = ["--numprocesses=2", "--dist=loadgroup", "--no-loadscope-reorder"]
 
 
 def install_package(*lock_names: str) -> None:
