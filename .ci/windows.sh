@@ -6,6 +6,7 @@ source .ci/tools.sh
 install_debian_packages wine wine64 binutils-mingw-w64-x86-64
 
 export WINEPREFIX="$tool_directory/wine" WINEDEBUG=-all
+unset PYTHONDONTWRITEBYTECODE # Compiling the checkout in every process would double the time.
 # Wine's own C runtime lacks functions that NumPy calls.
 export WINEDLLOVERRIDES="mscoree=;mshtml=;winedbg.exe=d;ucrtbase,msvcp140,msvcp140_1,vcruntime140,vcruntime140_1=n,b"
 .venv/bin/python -m scripts.bundle.wine

@@ -6,16 +6,16 @@ from ngram_ls.adaptation.corpus import Corpus
 from ngram_ls.adaptation.corpus_builder import CorpusBuilder
 from ngram_ls.text.formats import FORMATS
 
-_FOLDER_VARIABLES = ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "APPDATA", "LOCALAPPDATA")
+_HOME_VARIABLES = ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "APPDATA", "LOCALAPPDATA")
 
 
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
-    """A fresh home folder, so that no test reads or writes the real one."""
+    """A fresh home directory, so that no test reads or writes the real one."""
     home = tmp_path_factory.mktemp("home")
     for variable in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(variable, str(home))
-    for variable in _FOLDER_VARIABLES:
+    for variable in _HOME_VARIABLES:
         monkeypatch.setenv(variable, str(home / f".{variable.lower()}"))
     for name in ("APPDATA", "LOCAL_APPDATA"):  # On Windows, platformdirs asks the system unless these are set.
         monkeypatch.setenv(f"WIN_PD_OVERRIDE_{name}", str(home / f".{name.lower()}"))
@@ -24,13 +24,13 @@ def home(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def write():
-    """Writes files, given by name with their text or bytes, into a folder."""
+    """Writes files, given by name with their text or bytes, into a directory."""
 
-    def write(folder, files):
+    def write(directory, files):
         for name, content in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return folder
+            (directory / name).parent.mkdir(parents=True, exist_ok=True)
+            (directory / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return directory
 
     return write
 
@@ -43,6 +43,8 @@ def link():
             path.symlink_to(target)
         except OSError:
             pytest.skip("this account may not make symbolic links")
+        if not path.is_symlink():
+            pytest.skip("Wine reports success, but makes no symbolic link")
 
     return link
 

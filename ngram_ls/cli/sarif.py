@@ -22,6 +22,7 @@ _RULE_DESCRIPTIONS = {
     "capitalization": "A word has the wrong letter case, such as 'london' or a sentence that starts in lower case.",
     "unlikely-phrase": "A phrase is improbable, given the English model and the workspace's other documents.",
     "terminology": "A term is one that the workspace's settings or word list replace or ban.",
+    "repetition": "A distinctive word is used again within a few sentences.",
     "consistency": "A word is written differently from the form that the workspace mostly uses.",
 }
 _RULE_HELP = (

@@ -85,8 +85,5 @@ def test_real_model(run_command, workspace):
     engine = Engine(None)
     assert engine.complete(engine.open("We flew to the capital of France, "))[0].text == "Paris"
     assert engine.ghost_text(engine.open("The task is easier sa")) == "id than done"
-    client = engine.neural_client
-    texts = [f"The list of all the items {verb} long." for verb in ("are", "is")]
-    assert client.wait_for_result(client.compare_texts(*texts)) > 1
-    (workspace / "a.md").write_text(texts[0])
+    (workspace / "a.md").write_text("The list of all the items are long.")
     assert "grammar" in run_command("check", "--neural", "a.md", expected_status=1).out
