@@ -8,9 +8,10 @@ from importlib.resources import files
 from importlib.util import find_spec
 from typing import NamedTuple
 
-NOUN_CAPITALIZING_LANGUAGES = frozenset({"de", "lb"})
+from ngram_ls.languages.orthography import Orthography
+
 TITLES = frozenset({"herr", "herrn", "frau", "familie", "dr", "prof"})
-"""In those languages, the words that mark the next capitalized word as a name."""
+"""In languages that capitalize nouns, the words that mark the next capitalized word as a name."""
 
 
 class LanguageProfile(NamedTuple):
@@ -29,10 +30,19 @@ def load_profiles() -> dict[str, LanguageProfile]:
     }
 
 
+def get_function_words(language: str) -> frozenset[str]:
+    profile = load_profiles().get(language)
+    return profile.function_words if profile else frozenset()
+
+
 def count_language_votes(words: Iterable[str]) -> Counter[str]:
-    """Return, by language code, how many of the distinct normalized `words` are its function words."""
+    """Return, by language code, how many of the distinct normalized `words` are its function words.
+
+    A word such as "l'eau" counts as its elided article.
+    """
     codes_by_word = _index_function_words()
-    return Counter(code for word in dict.fromkeys(words) for code in codes_by_word.get(word, ()))
+    keys = (word if word in codes_by_word else "".join(word.partition("'")[:2]) for word in words)
+    return Counter(code for key in dict.fromkeys(keys) for code in codes_by_word.get(key, ()))
 
 
 def has_hunspell_library() -> bool:
@@ -60,6 +70,6 @@ def describe_missing_dictionary(language: str) -> str:
 def _index_function_words() -> dict[str, list[str]]:
     codes_by_word = defaultdict(list)
     for code, profile in load_profiles().items():
-        for word in profile.function_words:
+        for word in (*profile.function_words, *Orthography(code).elided_words):
             codes_by_word[word].append(code)
     return dict(codes_by_word)

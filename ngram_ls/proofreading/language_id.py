@@ -13,9 +13,11 @@ from ngram_ls.proofreading.paragraph_languages import (
     THRESHOLD,
     LanguageSpan,
     find_language_spans,
+    look_up_tokens,
 )
+from ngram_ls.proofreading.sentence_languages import SentenceClassifier, find_voted_languages, split_sentences
 from ngram_ls.proofreading.token_features import TokenFeatures
-from ngram_ls.spelling.dictionary_catalog import DictionaryCatalog
+from ngram_ls.spelling.dictionary_catalog import ENGLISH_CODE, DictionaryCatalog
 from ngram_ls.spelling.error_model import get_channel_cost
 from ngram_ls.spelling.hunspell import HunspellDictionary
 from ngram_ls.spelling.lexicon import WordFlag
@@ -39,7 +41,7 @@ _MAX_TYPO_COST = 5.5
 class SentenceLanguages:
     """Arrays are indexed by token. Without a `catalog`, no other language has a dictionary.
 
-    `get_paragraph_starts` gets the index of a passage, and only of one with a sentence outside the base language.
+    `get_paragraph_starts` gets the index of a passage, and only of one that may have another language.
     """
 
     def __init__(
@@ -63,34 +65,66 @@ class SentenceLanguages:
         self.is_known_language: Bools = self._sum_by_sentence(self.language_log_odds) < THRESHOLD
         """Whether the sentence is in the base language, though it may be dense with the workspace's terms."""
         self.is_in_dictionary = features.is_in_dictionary.copy()
-        """Whether the dictionary of the token's paragraph contains it, or without one the base model's."""
+        """Whether the dictionary of the token's sentence contains it, or that of another language of its passage."""
         self.has_other_dictionary = np.zeros(len(base_log_odds), np.bool_)
         self.dictionaries: list[dict[int, HunspellDictionary]] = [{} for _ in features.passages]
         """By passage, and then by the index in it of each word that `has_other_dictionary`."""
         self.unchecked_word_counts = [Counter[str]() for _ in features.passages]
         """By passage, and then by identified language that has no dictionary."""
+        doubtful_passages = self._find_passages_with_foreign_words(base_log_odds) if catalog.is_enabled else ()
         for index, passage_slice in enumerate(features.passage_slices):
-            if catalog.is_pinned or not self.is_base_language[passage_slice].all():
+            is_base = self.is_base_language[passage_slice]
+            if catalog.is_pinned or index in doubtful_passages or not is_base.all():
                 passage_features = features.select_passage(index)
-                starts = get_paragraph_starts(index)
                 log_odds = base_log_odds[passage_slice]
-                is_base = self.is_base_language[passage_slice]
-                self._apply_spans(index, find_language_spans(passage_features, log_odds, is_base, starts, catalog))
+                spans = find_language_spans(passage_features, log_odds, is_base, get_paragraph_starts(index), catalog)
+                self._apply_spans(index, spans)
+                if catalog.is_enabled and not catalog.is_pinned:
+                    classifier = SentenceClassifier(passage_features, spans, catalog)
+                    self._apply_spans(index, list(classifier.find_sentence_spans()))
+                    self._accept_words_of_any_language(index, list(classifier.dictionaries.values()))
 
     def _apply_spans(self, passage_index: int, spans: list[LanguageSpan]) -> None:
+        """Give `spans` their languages, in place of any that they had."""
         passage_slice = self._features.passage_slices[passage_index]
         sentences = self._features.sentence_indices[passage_slice]
+        dictionaries = self.dictionaries[passage_index]
         is_other_sentence = np.zeros(sentences[-1] + 1, np.bool_)
+        is_base_sentence = is_other_sentence.copy()
         for indices, language, dictionary, is_in_dictionary in spans:
-            is_other_sentence[sentences[indices]] = True
+            (is_base_sentence if language == ENGLISH_CODE else is_other_sentence)[sentences[indices]] = True
+            self.has_other_dictionary[passage_slice][indices] = bool(dictionary)
             if dictionary:
-                self.has_other_dictionary[passage_slice][indices] = True
                 self.is_in_dictionary[passage_slice][indices] = is_in_dictionary
-                self.dictionaries[passage_index] |= dict.fromkeys(indices.tolist(), dictionary)
+                dictionaries |= dict.fromkeys(indices.tolist(), dictionary)
+            elif language == ENGLISH_CODE:
+                self.is_in_dictionary[passage_slice][indices] = self._features.is_in_dictionary[passage_slice][indices]
             elif language:
                 self.unchecked_word_counts[passage_index][language] += len(indices)
-        self.is_base_language[passage_slice] &= ~is_other_sentence[sentences]
-        self.is_known_language[passage_slice] &= ~is_other_sentence[sentences]
+        for flags in (self.is_base_language, self.is_known_language):
+            flags[passage_slice] &= ~is_other_sentence[sentences]
+            flags[passage_slice] |= is_base_sentence[sentences]
+
+    def _accept_words_of_any_language(self, passage_index: int, dictionaries: list[HunspellDictionary]) -> None:
+        """Count a word as correct if one of the passage's `dictionaries` has it, whatever its sentence's language."""
+        passage_slice = self._features.passage_slices[passage_index]
+        for dictionary in dictionaries:
+            indices = np.flatnonzero((self._features.is_word & ~self.is_in_dictionary)[passage_slice])
+            indices += passage_slice.start
+            self.is_in_dictionary[indices] = look_up_tokens(dictionary, self._features.tokens, indices)
+
+    def _find_passages_with_foreign_words(self, log_odds: Floats) -> set[int]:
+        """Return the passages with a sentence that has a foreign function word, but too little other evidence."""
+        features = self._features
+        sentences = features.sentence_indices
+        is_doubtful = np.bincount(sentences, log_odds).take(sentences) > 0
+        return {
+            features.passage_indices.item(sentence[0])
+            for sentence in split_sentences(
+                features, np.flatnonzero(is_doubtful & self.is_base_language & features.is_word)
+            )
+            if find_voted_languages(features, sentence)
+        }
 
     def _find_typos_in_borderline_sentences(self, log_odds: Floats) -> list[int]:
         """Return the indices of the terms and typos that may be all that makes their sentences look foreign."""
@@ -98,11 +132,10 @@ class SentenceLanguages:
         totals = self._sum_by_sentence(log_odds)
         is_borderline = (totals >= THRESHOLD) & (totals < CERTAIN_THRESHOLD) & features.is_word
         is_borderline &= (features.sum_by_passage(log_odds) < 4 * CERTAIN_THRESHOLD).take(features.passage_indices)
-        indices = np.flatnonzero(is_borderline)
         typos = []
-        for sentence in np.split(indices, np.flatnonzero(np.diff(features.sentence_indices[indices])) + 1):
+        for sentence in split_sentences(features, np.flatnonzero(is_borderline)):
             words = {index: features.tokens.get_word(index) for index in sentence.tolist()}
-            if words and max(count_language_votes(words.values()).values(), default=0) <= MIN_VOTES:
+            if max(count_language_votes(words.values()).values(), default=0) <= MIN_VOTES:
                 non_words = (index for index in words if not features.is_in_dictionary[index])
                 typos += [index for index in non_words if self._is_typo_or_term(words[index])]
         return typos

@@ -31,6 +31,8 @@ _MAX_PARAGRAPH_MISSING_SHARE = 0.4
 _MIN_COVERAGE = 0.5
 _MAX_TRIED_LANGUAGES = 4
 """For a text that is too short to have a function word."""
+_MAX_JOINED_PARTS = 3
+"""On each side of a word."""
 
 
 class LanguageSpan(NamedTuple):
@@ -55,7 +57,7 @@ def find_language_spans(
     """Return the text in other languages, given each token's `log_odds` and whether its sentence `is_base` alone."""
     if catalog.is_pinned:
         tag = catalog.pinned_language
-        return [_choose_dictionary(features, np.flatnonzero(features.is_word), tag, catalog.find_dictionaries(tag))]
+        return [choose_dictionary(features, np.flatnonzero(features.is_word), tag, catalog.find_dictionaries(tag))]
     is_majority = 2 * (features.is_word & ~is_base).sum() > features.is_word.sum()
     segments = list(_find_segments(features, log_odds, is_base, paragraph_starts, is_majority))
     votes = [count_language_votes(map(features.tokens.get_word, indices.tolist())) for indices in segments]
@@ -108,7 +110,7 @@ def _assign_dictionary(
     unprofiled_codes = [code for code in catalog.list_languages() if code not in load_profiles()]
     for group in (codes, unprofiled_codes) if catalog.is_enabled else ():
         dictionaries = [dictionary for code in group for dictionary in catalog.find_dictionaries(code)]
-        span = _choose_dictionary(features, indices, language, dictionaries)
+        span = choose_dictionary(features, indices, language, dictionaries)
         if span.is_in_dictionary is None:
             continue
         if _has_coverage(features, indices, span.is_in_dictionary, _MAX_MISSING_SHARE):
@@ -135,32 +137,53 @@ def _count_missing(features: TokenFeatures, indices: Ints, is_in_dictionary: Boo
     return int((~is_in_dictionary & ~features.has_capitals[indices] & ~features.is_in_dictionary[indices]).sum())
 
 
-def _choose_dictionary(
+def choose_dictionary(
     features: TokenFeatures, indices: Ints, language: str, dictionaries: list[HunspellDictionary]
 ) -> LanguageSpan:
     """Return the span of the words at `indices` with the first of `dictionaries` that contains most of them."""
     if not dictionaries:
         return LanguageSpan(indices, language)
-    flags = [look_up_tokens(dictionary, features.tokens, indices) for dictionary in dictionaries]
-    best = int(np.argmax([flag.sum() for flag in flags]))
-    return LanguageSpan(indices, language, dictionaries[best], flags[best])
+    best_dictionary = dictionaries[0]
+    best_flags = look_up_tokens(best_dictionary, features.tokens, indices)
+    for dictionary in dictionaries[1:]:
+        # Only a dictionary that has some of the missing words can be better, which saves most look-ups.
+        if look_up_tokens(dictionary, features.tokens, indices[~best_flags]).any():
+            flags = look_up_tokens(dictionary, features.tokens, indices)
+            if flags.sum() > best_flags.sum():
+                best_dictionary = dictionary
+                best_flags = flags
+    return LanguageSpan(indices, language, best_dictionary, best_flags)
 
 
 def look_up_tokens(dictionary: HunspellDictionary, tokens: Tokens, indices: Ints) -> Bools:
     """Return whether `dictionary` has each token at `indices`: with its hyphen or dot, less "'s", or compounded."""
     forms = list(map(tokens.table.forms.__getitem__, tokens.forms[indices].tolist()))
     flags = dictionary.contains_words(forms)
+    connectors = {"-", *dictionary.files.affixes.get_text(b"WORDCHARS")}
     for row in np.flatnonzero(~flags).tolist():
-        first = last = index = int(indices[row])
-        while first > 2 and tokens.get_form(first - 1) == "-" and index - first < 6:
-            first -= 2
-        while last + 3 < len(tokens) and tokens.get_form(last + 1) == "-" and last - index < 6:
-            last += 2
-        variants = [
-            "".join(map(tokens.get_form, range(first, last + 1))),
-            forms[row].replace("’", "'").removesuffix("'s"),
-        ]
+        index = int(indices[row])
+        variants = [_join_compound(tokens, index, connectors), forms[row].replace("’", "'").removesuffix("'s")]
         if (next_form := tokens.get_form(index + 1)) in ("-", ".", "”"):
             variants.append(forms[row] + next_form.replace("”", "'"))
         flags[row] = any(map(dictionary.contains_word, variants))
     return flags
+
+
+def _join_compound(tokens: Tokens, index: int, connectors: set[str]) -> str:
+    """Return the token at `index` with the tokens that `connectors` join to it without spaces, as in "EU:s"."""
+
+    def is_connector(other_index: int) -> bool:
+        if not 1 < other_index < len(tokens) - 2 or abs(other_index - index) > 2 * _MAX_JOINED_PARTS:
+            return False
+        is_tight = (
+            tokens.starts[other_index : other_index + 2] == tokens.ends[other_index - 1 : other_index + 1]
+        ).all()
+        form = tokens.get_form(other_index)
+        return form == "-" or (form in connectors and bool(is_tight))
+
+    first = last = index
+    while is_connector(first - 1):
+        first -= 2
+    while is_connector(last + 1):
+        last += 2
+    return "".join(map(tokens.get_form, range(first, last + 1)))

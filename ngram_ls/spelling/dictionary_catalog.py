@@ -20,6 +20,8 @@ LANGUAGE_TAG = re.compile(r"(?!en[-_])[a-z]{2,3}(?:[-_][a-z0-9]+)*", re.IGNORECA
 """The setting `english` selects a dialect of English."""
 _MAX_VARIANTS = 3
 """How many regional dictionaries of one language are compared."""
+_MAIN_REGIONS = {"ca": "es", "sv": "se"}
+"""Where the code of the preferred region is not that of the language."""
 _CODE_ALIASES = {"no": "nb"}
 
 
@@ -35,7 +37,7 @@ class DictionaryCatalog:
 
     @property
     def is_enabled(self) -> bool:
-        return _get_language_code(self.pinned_language) != ENGLISH_CODE
+        return get_language_code(self.pinned_language) != ENGLISH_CODE
 
     @property
     def is_pinned(self) -> bool:
@@ -57,13 +59,15 @@ class DictionaryCatalog:
         return self._dictionaries_by_tag[tag]
 
     def _select_dictionaries(self, tag: str) -> list[HunspellDictionary]:
-        language = _get_language_code(tag)
+        language = get_language_code(tag)
         tag = _normalize_tag(tag)
         paths = self._paths_by_language.get(language, [])
         if "_" in tag:
             paths = [path for path in paths if _normalize_tag(path.stem).startswith(tag)]
         paths = [path for path in paths if path in self._configured_files] or paths
-        paths.sort(key=lambda path: _normalize_tag(path.stem) not in (language, f"{language}_{language}"))
+        main_region = _MAIN_REGIONS.get(language, language)
+        # A name may go on after its region, as "de_DE_frami" does.
+        paths.sort(key=lambda path: _normalize_tag(path.stem).split("_")[1:2] not in ([], [main_region]))
         # Regional names are often links to one file.
         paths_by_target = {os.path.realpath(path): path for path in reversed(paths)}
         paths = [path for path in paths if path in paths_by_target.values()]
@@ -84,7 +88,7 @@ class DictionaryCatalog:
         installed = (path for directory in list_search_directories() for path in sorted(directory.glob("*.dic")))
         paths_by_language = defaultdict(list)
         for path in dict.fromkeys([*self._configured_files, *installed]):
-            language = _get_language_code(path.stem)
+            language = get_language_code(path.stem)
             if language != ENGLISH_CODE and _is_dictionary(path):
                 paths_by_language[language].append(path)
         return dict(paths_by_language)
@@ -96,7 +100,7 @@ def validate_dictionary_path(path: Path) -> Path:
         return path
     if path.suffix != ".dic" or not _is_dictionary(path):
         raise NgramError(f"`dictionaries` names {path}, which is not a directory, or a .dic file beside its .aff file")
-    if _get_language_code(path.stem) == ENGLISH_CODE:
+    if get_language_code(path.stem) == ENGLISH_CODE:
         raise NgramError(f"`dictionaries` is for languages other than English: put the words of {path} in a word list")
     return path
 
@@ -145,6 +149,6 @@ def _normalize_tag(tag: str) -> str:
     return tag.lower().replace("-", "_")
 
 
-def _get_language_code(tag: str) -> str:
+def get_language_code(tag: str) -> str:
     code = _normalize_tag(tag).partition("_")[0]
     return _CODE_ALIASES.get(code, code)

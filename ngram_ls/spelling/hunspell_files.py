@@ -11,169 +11,146 @@ from pathlib import Path
 from rapidfuzz.distance import Prefix
 
 from ngram_ls.errors import NgramError
-from ngram_ls.spelling.hunspell_affixes import AffixTable
-from ngram_ls.spelling.letter_ngrams import LetterNgrams
+from ngram_ls.languages.orthography import Orthography
+from ngram_ls.spelling.hunspell_affixes import AffixFile, Flag
 
 MIN_PREFIX_LENGTH = 3
-_ENCODING = re.compile(rb"^(?:\xef\xbb\xbf)?SET[ \t]+(\S+)", re.MULTILINE)
-_OPTION = re.compile(
-    r"\n(TRY|REP|FLAG|AF|NEEDAFFIX|PSEUDOROOT|ONLYINCOMPOUND|FORBIDDENWORD|NOSUGGEST|CIRCUMFIX)[ \t]+(\S[^\r\n]*)",
-)
+"""With fewer letters, a word list without frequencies has too many matches to be of use."""
 _MAX_STRIPPED_BYTES = 4
 _MAX_EXPANDED_STEMS = 12
-_PYTHON_ENCODINGS = {"microsoft-cp1251": "cp1251", "tis620-2533": "tis-620"}
+_ALPHABET_SAMPLE_SIZE = 50_000
+_WORD = re.compile(r"[^\W\d_]+(?:·[^\W\d_]+)*")
 _Entries = dict[bytes, list[bytes]]
 
 
 class HunspellFiles:
     """The word list at `path`, and the affix file beside it. Each is read on first use."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, orthography: Orthography) -> None:
         self.path = path
+        self._orthography = orthography
         self._find_entries = lru_cache(256)(self._scan_entries)
 
     @cached_property
-    def encoding(self) -> str:
-        match = _ENCODING.search(self._affix_bytes)
-        name = match[1].decode("ascii", "replace").lower() if match else "iso8859-1"
+    def affixes(self) -> AffixFile:
+        path = self.path.with_suffix(".aff")
+        affixes = AffixFile(_read_bytes(path))
         try:
-            "a".encode(name := _PYTHON_ENCODINGS.get(name, name))
+            "a".encode(affixes.encoding)
         except LookupError:
-            raise NgramError(f"{self.path.with_suffix('.aff')}: has the unsupported encoding {name!r}") from None
-        return name
+            raise NgramError(f"{path}: has the unsupported encoding {affixes.encoding!r}") from None
+        return affixes
 
     @cached_property
     def alphabet(self) -> str:
         """The lower-case letters to try in corrections."""
-        sample = "".join(self._options["TRY"]) or self._word_list[:50_000].decode(self.encoding, "ignore")
-        return "".join(filter(str.isalpha, dict.fromkeys(sample.lower())))
-
-    @cached_property
-    def letter_ngrams(self) -> LetterNgrams:
-        return LetterNgrams((self._word_list.decode(self.encoding, "replace") + self._affix_text).lower())
+        sample = self.affixes.get_text(b"TRY") or self._decode_output(self._word_list[:_ALPHABET_SAMPLE_SIZE])
+        sample = self.affixes.output_conversion.convert_text(sample)
+        return "".join(filter(str.isalpha, dict.fromkeys(self._orthography.to_lower_case(sample))))
 
     @cached_property
     def replacements(self) -> list[tuple[str, str]]:
         """The language's typical errors: pairs of an observed and an intended substring, with ^ and $ as anchors."""
-        rows = (row.replace("_", "\0").split() for row in self._options["REP"])
-        return [(row[0].replace("\0", " "), row[1].replace("\0", " ")) for row in rows if len(row) > 1]
+        convert_text = self.affixes.output_conversion.convert_text
+        return [
+            (convert_text(observed).replace("_", " "), convert_text(intended).replace("_", " "))
+            for observed, intended in self.affixes.list_pairs(b"REP")
+        ]
+
+    @cached_property
+    def unsuggested_words(self) -> frozenset[str]:
+        """The entries with the NOSUGGEST flag, which are mostly offensive, and their suffixed forms."""
+        affixes = self.affixes
+        words = set()
+        for flag in affixes.unsuggested_flags:
+            pattern = b"|".join([*affixes.list_aliases(flag), rb"\S*?" + re.escape(flag)])
+            for match in re.finditer(b"/(?=%s)(\\S+)" % pattern, self._word_list):
+                if flag in (flags := affixes.split_flags(match[1])):
+                    line_start = self._word_list.rfind(b"\n", 0, match.start()) + 1
+                    stem = affixes.decode_text(self._word_list[line_start : match.start()])
+                    words |= {stem, *affixes.apply_suffixes(stem, flags)}
+        return frozenset(map(affixes.output_conversion.convert_text, words))
+
+    def read_stems(self) -> str:
+        """Return the words of the word list, separated by whitespace, in lower case."""
+        return self._orthography.to_lower_case(self._decode_output(re.sub(rb"[/\t].*", b"", self._word_list)))
 
     def iterate_words(self, prefix: str) -> Iterator[str]:
-        """Yield the words that start with `prefix` in either case of its first letter, with affixed forms.
+        """Yield the entries that start with `prefix` in either case of its first letter, and forms with an affix.
 
-        `prefix` has at least MIN_PREFIX_LENGTH letters.
+        `prefix` has at least MIN_PREFIX_LENGTH letters. Hunspell may reject a form, by a rule that is not applied here.
         """
-        word = prefix.lower()
+        to_lower_case = self._orthography.to_lower_case
+        word = to_lower_case(prefix)
+        stored_prefix = self.affixes.input_conversion.convert_prefix(word)
+        forms = self._iterate_affixed_forms(stored_prefix, prefix[0].isupper())
+        converted_forms = map(self.affixes.output_conversion.convert_text, forms)
+        return (form for form in converted_forms if to_lower_case(form).startswith(word))
+
+    def contains_stem(self, word: str) -> bool:
+        """Return whether the lower-case `word` is an entry of the word list, in either case of its first letter."""
+        word = self.affixes.input_conversion.convert_text(word)
+        entries = self._find_entries(word[:MIN_PREFIX_LENGTH]) if len(word) >= MIN_PREFIX_LENGTH else {}
+        return any(start in entries for start in self._encode_cases(word))
+
+    def _iterate_affixed_forms(self, prefix: str, prefers_capital: bool) -> Iterator[str]:
         seen_forms = set()
-        for form in self._iterate_forms(word, prefix[0].isupper()):
+        for form in self._iterate_forms(prefix, prefers_capital):
             if form not in seen_forms:
                 seen_forms.add(form)
                 yield form
         # Each prefix rule costs another scan of the word list.
-        for flag, rule in () if seen_forms else self._affixes.find_prefixes(word):
-            if len(rest := rule.stripped + word.removeprefix(rule.added)) >= MIN_PREFIX_LENGTH:
+        for flag, rule in () if seen_forms else self.affixes.find_prefixes(prefix):
+            if len(rest := rule.stripped + prefix.removeprefix(rule.added)) >= MIN_PREFIX_LENGTH:
                 forms = self._iterate_forms(rest, False, flag)
                 yield from (rule.added + form.removeprefix(rule.stripped) for form in forms if form.islower())
 
-    def contains_stem(self, word: str) -> bool:
-        """Return whether the lower-case `word` is an entry of the word list, in either case of its first letter."""
-        entries = self._find_entries(word[:MIN_PREFIX_LENGTH]) if len(word) >= MIN_PREFIX_LENGTH else {}
-        return any(self._encode_text(form) in entries for form in (word, word.capitalize()))
-
-    def _iterate_forms(self, prefix: str, prefers_capital: bool, prefix_flag: str = "") -> Iterator[str]:
+    def _iterate_forms(self, prefix: str, prefers_capital: bool, prefix_flag: Flag = b"") -> Iterator[str]:
         """Yield the words that start with `prefix`, shortest first, of the stems that have any `prefix_flag`."""
+        bound_flags = self.affixes.bound_flags
         entries = self._find_entries(prefix[:MIN_PREFIX_LENGTH])
-        starts = self._encode_text(prefix), self._encode_text(prefix.capitalize())
+        starts = self._encode_cases(prefix)
         matches = self._parse_entries(entries, (entry for entry in entries if entry.startswith(starts)), prefix_flag)
         stems = list(islice(matches, _MAX_EXPANDED_STEMS))
-        forms = [stem for stem, flags in stems if self._bound_flags.isdisjoint(flags)]
-        if len(forms) == _MAX_EXPANDED_STEMS:  # The entries are enough.
-            yield from forms
-        else:
+        forms = [stem for stem, flags in stems if bound_flags.isdisjoint(flags)]
+        if len(forms) < _MAX_EXPANDED_STEMS:
             # A stem need not start with `prefix` if a suffix replaces its end.
             short_entries = takewhile(lambda entry: len(entry) <= len(starts[0]) + _MAX_STRIPPED_BYTES, entries)
             others = (entry for entry in short_entries if entry[:-_MAX_STRIPPED_BYTES][1:] in starts[0])
             nearest = nlargest(_MAX_EXPANDED_STEMS, others, lambda entry: Prefix.similarity(entry[1:], starts[0][1:]))
+            cased_prefixes = prefix, self._orthography.capitalize_word(prefix)
             for stem, flags in [*stems, *self._parse_entries(entries, nearest, prefix_flag)]:
-                suffixed = self._affixes.apply_suffixes(stem, flags, prefix_flag)
-                forms += [form for form in suffixed if form.lower().startswith(prefix)]
+                suffixed = self.affixes.apply_suffixes(stem, flags, prefix_flag)
+                forms += [form for form in suffixed if form.startswith(cased_prefixes)]
             forms.sort(key=lambda form: (form[0].isupper() != prefers_capital, len(form)))
-            for form in dict.fromkeys(forms):
-                flag_lists = list(map(self._split_flags, entries.get(self._encode_text(form), ())))
-                if not flag_lists or any(map(self._forbidden_word_flags.isdisjoint, flag_lists)):
-                    yield form
-        yield from (stem for stem, flags in matches if self._bound_flags.isdisjoint(flags))
+        yield from forms
+        yield from (stem for stem, flags in matches if bound_flags.isdisjoint(flags))
 
     def _parse_entries(
-        self, entries: _Entries, words: Iterable[bytes], required_flag: str
-    ) -> Iterator[tuple[str, list[str]]]:
+        self, entries: _Entries, words: Iterable[bytes], required_flag: Flag
+    ) -> Iterator[tuple[str, list[Flag]]]:
         """Yield the text and flags of the `entries` of `words` that may be suggested and have any `required_flag`."""
         for word in words:
-            if (stem := word.decode(self.encoding, "replace")).isalpha():
-                for flags in map(self._split_flags, entries[word]):
-                    if self._forbidding_flags.isdisjoint(flags) and required_flag in ("", *flags):
+            if _WORD.fullmatch(stem := self.affixes.decode_text(word)):
+                for flags in map(self.affixes.split_flags, entries[word]):
+                    if self.affixes.forbidding_flags.isdisjoint(flags) and required_flag in (b"", *flags):
                         yield stem, flags
 
-    def _encode_text(self, text: str) -> bytes:
-        return text.encode(self.encoding, "replace")
+    def _encode_cases(self, word: str) -> tuple[bytes, ...]:
+        """Return the lower-case `word` and its capitalized form, in the encoding of the files."""
+        forms = dict.fromkeys((word, self._orthography.capitalize_word(word)))
+        return tuple(form.encode(self.affixes.encoding, "replace") for form in forms)
+
+    def _decode_output(self, content: bytes) -> str:
+        return self.affixes.output_conversion.convert_text(self.affixes.decode_text(content))
 
     def _scan_entries(self, prefix: str) -> _Entries:
         """Return the flags of each word that starts with `prefix`, shortest first. A homonym has several entries."""
         entries = defaultdict(list)
-        for start in dict.fromkeys((prefix, prefix.capitalize())):
-            pattern = b"\n(" + re.escape(self._encode_text(start)) + rb"[^\s/]*)/?(\S*)"
-            for word, flags in re.findall(pattern, self._word_list):
+        for start in self._encode_cases(prefix):
+            for word, flags in re.findall(b"\n(" + re.escape(start) + rb"[^\s/]*)/?(\S*)", self._word_list):
                 entries[word].append(flags)
         return {word: entries[word] for word in sorted(entries, key=len)}
-
-    def _split_flags(self, field: bytes) -> list[str]:
-        flags = field.decode(self.encoding, "replace")
-        aliases = self._options["AF"]
-        if flags.isdecimal() and 0 < int(flags) < len(aliases):
-            flags = aliases[int(flags)].split()[0]
-        flag_type = "".join(self._options["FLAG"]).strip()
-        return (
-            flags.split(",") if flag_type == "num" else re.findall("..", flags) if flag_type == "long" else list(flags)
-        )
-
-    def _get_flags(self, *option_names: str) -> set[str]:
-        return {row.split()[0] for name in option_names for row in self._options[name]}
-
-    @cached_property
-    def _forbidden_word_flags(self) -> set[str]:
-        return self._get_flags("FORBIDDENWORD", "NOSUGGEST")
-
-    @cached_property
-    def _forbidding_flags(self) -> set[str]:
-        """Those that exclude an entry and all its forms from completion."""
-        return self._forbidden_word_flags | self._get_flags("ONLYINCOMPOUND")
-
-    @cached_property
-    def _bound_flags(self) -> set[str]:
-        """Those of an entry or affix that is no word without a further affix."""
-        return self._get_flags("NEEDAFFIX", "PSEUDOROOT", "CIRCUMFIX")
-
-    @cached_property
-    def _affixes(self) -> AffixTable:
-        unusable_flags = self._forbidding_flags | self._bound_flags
-        return AffixTable(
-            self._affix_text, lambda flags: unusable_flags.isdisjoint(self._split_flags(self._encode_text(flags)))
-        )
-
-    @cached_property
-    def _affix_text(self) -> str:
-        return "\n" + self._affix_bytes.decode(self.encoding, "replace").lstrip("\ufeff")
-
-    @cached_property
-    def _options(self) -> defaultdict[str, list[str]]:
-        options = defaultdict(list)
-        for name, value in _OPTION.findall(self._affix_text):
-            options[name].append(value)
-        return options
-
-    @cached_property
-    def _affix_bytes(self) -> bytes:
-        return _read_bytes(self.path.with_suffix(".aff"))
 
     @cached_property
     def _word_list(self) -> bytes:

@@ -45,14 +45,14 @@ def list_fixes(engine, text):
         ("Wir gehen nähmlich in das Haus.", ("nähmlich", "nämlich")),
         ("Wir danken im Vorraus.", ("Vorraus", "Voraus")),
         ("Wir gehen auf die Strassen.", ("Strassen", "Straßen")),
-        ("Der Zug fuhr sehr spat ab, weil es schneite. Es ist spät, sehr spät, nicht spät.", None),
+        ("Der Zug fuhr sehr spat ab, weil es schneite.", ("spat", "spät")),
         ("Wir gehen in das gartenhaus.", ("gartenhaus", "Gartenhaus")),
         ("Wir gehen mitder Maus.", ("mitder", "mit der")),
         ("Es schneite schneite gestern.", ("schneite schneite", "")),
     ],
 )
 def test_errors_are_found_with_an_installed_dictionary(german, create_engine, sentence, expected):
-    assert list_fixes(create_engine(), f"{GERMAN} {sentence}") == ([expected] if expected else [])
+    assert list_fixes(create_engine(), f"{GERMAN} {sentence}") == [expected]
 
 
 def test_each_paragraph_has_its_own_language(german, create_engine):

@@ -1,24 +1,26 @@
+import math
 import random
 
-from ngram_ls.spelling.error_model import enumerate_single_edits
+import pytest
+
 from ngram_ls.spelling.letter_ngrams import LetterNgrams
 
 
-def test_selection_matches_a_naive_count():
-    rng = random.Random(0)
-    alphabet = "abcäß"
-    text = "\n".join("".join(rng.choices(alphabet, k=8)) for _ in range(60))
-
-    def count_unseen(word):
-        return sum(word[index : index + 4] not in text for index in range(len(word) - 3))
-
-    for length in range(1, 14):
-        word = "".join(rng.choices(alphabet, k=length))
-        edits = list(enumerate_single_edits(word, alphabet))
-        expected = [edit for edit in edits if count_unseen(edit) <= count_unseen(word)]
-        assert LetterNgrams(text).select_plausible_edits(word, edits) == expected
+def list_ngrams(text):
+    return [text[index : index + order] for order in (3, 4, 5) for index in range(len(text) - order + 1)]
 
 
-def test_a_compound_with_an_unseen_joint_is_kept():
-    edits = ["gartenschlauch", "gartenschlauxh", "gartenschlsuch"]
-    assert LetterNgrams("garten\nschlauch").select_plausible_edits("gartenschlauh", edits) == edits[:1]
+def test_penalties_match_a_naive_count():
+    generator = random.Random(0)
+    text = " ".join("".join(generator.choices("abäß", k=8)) for _ in range(60))
+    ngrams = list_ngrams(text)
+    words = ["".join(generator.choices("abäß", k=length)) for length in range(12)]
+    expected = [
+        sum(math.log(16 / (min(ngrams.count(ngram), 15) + 1)) for ngram in list_ngrams(f" {word} ")) for word in words
+    ]
+    assert LetterNgrams(text).compute_penalties(words).tolist() == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_compound_with_an_unseen_joint_beats_its_misspellings():
+    words = ["gartenschlauch", "gartenschlauh", "gartenschlauxh", "gartenschlsuch"]
+    assert LetterNgrams("garten\nschlauch " * 20).compute_penalties(words).argmin() == 0

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ngram_ls.adaptation.surface_forms import DocumentStatistics
-from ngram_ls.languages.profiles import NOUN_CAPITALIZING_LANGUAGES, TITLES
+from ngram_ls.languages.profiles import TITLES
 from ngram_ls.proofreading.checker import MAX_FIXES, Checker, Detection, ErrorType, TokenEdit
 from ngram_ls.proofreading.checkers.corrections import list_workspace_terms
 from ngram_ls.proofreading.checkers.other_language_corrections import CorrectionSearch, RankedCorrection
@@ -16,7 +16,7 @@ from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.language_id import SentenceLanguages
 from ngram_ls.proofreading.ranking import Priority
 from ngram_ls.proofreading.token_features import TokenFeatures, mark_neighbors
-from ngram_ls.spelling.error_model import get_channel_cost, strip_accents
+from ngram_ls.spelling.error_model import get_channel_cost
 from ngram_ls.spelling.hunspell import HunspellDictionary
 from ngram_ls.text.symbol_table import LetterCase
 
@@ -43,6 +43,8 @@ _MIN_HABITUAL_LENGTH = 6
 _ESTABLISHED_COUNT = 30
 _MIN_CHANCE_COMPOUND_LENGTH = 9
 _MIN_PART_LENGTH = 3
+_MIN_ENGLISH_WORD_COUNT = 3
+"""From this many words of English sentences on, English is one of the languages of a passage."""
 _COMPOUND_LOG_ODDS = -2.5
 _MAX_MISSING_CAPITAL_SHARE = 0.4
 """Of the words that need a capital. Beyond it, lower case is the writer's habit."""
@@ -94,11 +96,14 @@ class OtherLanguageChecker(Checker[_PassageResult]):
         is_missing = has_dictionary & ~languages.is_in_dictionary[passage_slice]
         has_unknown_neighbor = mark_neighbors(is_missing)
         is_eligible = is_missing & (features.tokens.cases <= LetterCase.CAPITAL.value) & (features.lengths > 1)
+        is_loanword = features.is_in_dictionary
+        is_english = is_loanword & mark_neighbors(is_missing & is_loanword)
+        has_english = (features.is_word & languages.is_base_language[passage_slice]).sum() >= _MIN_ENGLISH_WORD_COUNT
         unknown_words = [
             unknown_word
-            for index in np.flatnonzero(is_eligible).tolist()
+            for index in np.flatnonzero(is_eligible & ~is_english).tolist()
             for unknown_word in _examine_token(
-                features, search, dictionaries[index], index, has_unknown_neighbor[index]
+                features, search, dictionaries[index], index, has_unknown_neighbor[index], has_english
             )
         ]
         return _PassageResult(unknown_words, int((features.has_capitals & has_dictionary).sum()))
@@ -126,6 +131,7 @@ def _examine_token(
     dictionary: HunspellDictionary,
     index: int,
     has_unknown_neighbor: bool,
+    has_english_sentences: bool,
 ) -> Iterator[_UnknownWord]:
     """Yield the token at `index`, which `dictionary` lacks, unless it is certainly correct."""
     form = features.tokens.get_form(index)
@@ -134,27 +140,37 @@ def _examine_token(
     is_loanword = bool(features.is_in_dictionary[index])
     if "." in form:
         return
-    if form.islower() and dictionary.contains_word(form.capitalize()):
+    article, rest = dictionary.orthography.split_elision(form)
+    if article and (not rest.islower() or search.is_term(rest)) and not dictionary.search.find_listed_words(form):
+        return  # A name, a term or a loanword after an elided article.
+    accented_words = dictionary.search.find_accented_words(form) if is_loanword else []
+    if is_loanword and has_english_sentences and not accented_words:
+        return
+    capitalized = dictionary.orthography.capitalize_word(form)
+    if form.islower() and not accented_words and dictionary.contains_word(capitalized):
         if not is_loanword and not features.is_in_compound[index] and not search.is_lower_case_in_workspace(index):
             # A typo can spell a rare noun by chance.
             corrections = search.rank_corrections(dictionary, index, False)
             is_typo = corrections and search.count_uses(word) <= 1 and corrections[0].use_count >= 2
             if not (is_typo or _has_cheap_correction(dictionary, form)):
-                edits = (TokenEdit(index, 1, (form.capitalize(),), True),)
+                edits = (TokenEdit(index, 1, (capitalized,), True),)
                 yield _UnknownWord(Detection(MISSING_CAPITAL, _BIAS, edits, index, 1), word, 0, 0.0)
                 return
         else:
             return
     if workspace_count >= _ESTABLISHED_COUNT:
         return
-    log_odds = _LOANWORD_LOG_ODDS * is_loanword + _UNKNOWN_NEIGHBOR_LOG_ODDS * has_unknown_neighbor
+    log_odds = (
+        _LOANWORD_LOG_ODDS * (is_loanword and not accented_words) + _UNKNOWN_NEIGHBOR_LOG_ODDS * has_unknown_neighbor
+    )
     log_odds += _SHORT_WORD_LOG_ODDS * (len(word) <= _MAX_SHORT_LENGTH)
     is_name = False
     if features.has_capitals[index]:
-        is_name = features.is_capitalized_mid_sentence[index] and dictionary.language not in NOUN_CAPITALIZING_LANGUAGES
+        is_name = features.is_capitalized_mid_sentence[index] and not dictionary.orthography.capitalizes_nouns
         is_name |= _follows_title_or_name(features, index)
         log_odds += _NAME_LOG_ODDS if is_name else _NOUN_LOG_ODDS
-    corrections = search.rank_corrections(dictionary, index, not is_loanword)
+    corrections = search.rank_candidates(dictionary, index, accented_words)
+    corrections = corrections or search.rank_corrections(dictionary, index, not is_loanword)
     if not corrections:
         if is_loanword or is_name or workspace_count or _is_compound(search, dictionary, form):
             return
@@ -168,8 +184,8 @@ def _examine_token(
 
 def _has_cheap_correction(dictionary: HunspellDictionary, word: str) -> bool:
     """Return whether `word`, which `dictionary` has only with a capital, is rather an error for a lower-case word."""
-    if dictionary.language not in NOUN_CAPITALIZING_LANGUAGES:
-        return any(strip_accents(other) == word for other, _ in dictionary.suggest_corrections(word))
+    if not dictionary.orthography.capitalizes_nouns:
+        return any(other.islower() for other, _ in dictionary.search.find_accented_words(word))
     # Compounding makes long nouns by chance, such as "Wiederspiegeln".
     return len(word) >= _MIN_CHANCE_COMPOUND_LENGTH and any(
         get_channel_cost(operations) < _MAX_HABITUAL_COST and other[-3:] == word[-3:]
@@ -208,7 +224,7 @@ def _is_compound(search: CorrectionSearch, dictionary: HunspellDictionary, form:
     """Return whether `form` joins two words of `dictionary`, English or the workspace."""
 
     def is_known(part: str) -> bool:
-        return search.is_term(part.lower()) or dictionary.contains_word(part.capitalize())
+        return search.is_term(part.lower()) or dictionary.contains_word(dictionary.orthography.capitalize_word(part))
 
     offsets = range(_MIN_PART_LENGTH, len(form) - _MIN_PART_LENGTH + 1)
     return any(is_known(form[:offset]) and is_known(form[offset:]) for offset in offsets)

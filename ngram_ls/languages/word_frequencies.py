@@ -1,0 +1,108 @@
+"""The bundled unigram models of languages other than English. `models/recipe/frequencies.py` builds them.
+
+A file is XZ-compressed UTF-8. Its first line has one character for each form, which encodes the form's probability.
+Each other line is a surface form. They are in the order of their lower-case words, so a prefix is a range.
+"""
+
+import lzma
+import math
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+
+from ngram_ls.arrays import Bools, Floats
+from ngram_ls.bundled import get_bundled_path
+from ngram_ls.languages.orthography import Orthography
+from ngram_ls.languages.profiles import get_function_words
+
+UNLISTED_WORD_PROBABILITY = 1e-7
+"""That of a correct word that a model lacks: about a fifth of that of its rarest word."""
+_FUNCTION_WORD_PROBABILITY = 5e-3
+_UNKNOWN_FREQUENCY_PROBABILITY = 3e-6
+"""That of any other word, in a language without a model."""
+_LOANWORD_RATE = 0.01
+"""The share of English words in text of another language."""
+_STEPS_PER_NAT = 4
+_FIRST_CODE = ord("!")
+"""The character of probability 1."""
+_MAX_CHARACTER = chr(0x10FFFF)
+_FIRST_BATCH_SIZE = 32
+"""How many completions are sorted before the rest, which are seldom read."""
+
+
+class WordFrequencies:
+    """`forms`, `words` and `probabilities` share one index. A word has a form for each of its common letter cases."""
+
+    def __init__(self, text: str, orthography: Orthography) -> None:
+        codes, _, lines = text.partition("\n")
+        self.forms = lines.split()
+        self.words = orthography.to_lower_case(lines).split()
+        steps = np.frombuffer(codes.encode(), np.uint8) - _FIRST_CODE
+        self.probabilities: Floats = np.exp(steps / -_STEPS_PER_NAT)
+
+    def find_indices(self, word: str) -> range:
+        """Return the indices of the forms of the lower-case `word`."""
+        return range(bisect_left(self.words, word), bisect_left(self.words, word + "\0"))
+
+    def find_prefix_slice(self, prefix: str) -> slice:
+        """Return the indices of the forms whose word starts with the lower-case `prefix`."""
+        return slice(bisect_left(self.words, prefix), bisect_left(self.words, prefix + _MAX_CHARACTER))
+
+    def get_probability(self, word: str) -> float:
+        """Return the probability of the lower-case `word` in any letter case, or 0 if it is not listed."""
+        return sum(map(self.probabilities.item, self.find_indices(word)))
+
+    def iterate_completions(self, prefix: str, capital_weight: float) -> Iterator[tuple[str, float]]:
+        """Yield the forms whose word starts with `prefix`, with their probabilities, most probable first.
+
+        The probability of a form with a capital letter is multiplied by `capital_weight`, and of any other by the rest.
+        """
+        matches = self.find_prefix_slice(prefix)
+        scores = self.probabilities[matches] * np.where(self._has_capital[matches], capital_weight, 1 - capital_weight)
+        threshold = (
+            np.partition(scores, -_FIRST_BATCH_SIZE)[-_FIRST_BATCH_SIZE] if len(scores) > _FIRST_BATCH_SIZE else 0
+        )
+        for compare in (np.greater, np.less_equal):
+            indices = np.flatnonzero(compare(scores, threshold))
+            for index in indices[np.argsort(-scores[indices], kind="stable")].tolist():
+                yield self.forms[matches.start + index], scores.item(index)
+
+    @cached_property
+    def _has_capital(self) -> Bools:
+        return np.fromiter(map(str.__ne__, self.forms, self.words), np.bool_, len(self.forms))
+
+
+@cache
+def load_frequencies(language: str) -> WordFrequencies:
+    """Return the model of `language`, an ISO 639 code. It is empty if none is bundled."""
+    path = get_bundled_path("models") / "frequencies" / f"{language}.xz"
+    return WordFrequencies(lzma.decompress(path.read_bytes()).decode() if path.exists() else "", Orthography(language))
+
+
+def estimate_probabilities(words: Sequence[str], english_probabilities: Floats, languages: Sequence[str]) -> Floats:
+    """Return P(word | language) for the normalized `words`: a row for English, and then one for each of `languages`.
+
+    `english_probabilities` is 0 for a word that is not English. No result is 0.
+    """
+    rows = [english_probabilities]
+    for language in languages:
+        frequencies = load_frequencies(language)
+        if frequencies.words:
+            row = np.array(list(map(frequencies.get_probability, words)), np.float64)
+            row += UNLISTED_WORD_PROBABILITY * (english_probabilities == 0)
+        else:
+            function_words = get_function_words(language)
+            row = _FUNCTION_WORD_PROBABILITY * np.array([word in function_words for word in words])
+            row += _UNKNOWN_FREQUENCY_PROBABILITY * (english_probabilities == 0)
+        rows.append(row + _LOANWORD_RATE * english_probabilities)
+    return np.array(rows) + UNLISTED_WORD_PROBABILITY
+
+
+def write_frequencies(path: Path, probabilities: Mapping[str, float], orthography: Orthography) -> None:
+    """Write the `probabilities` of surface forms to `path`."""
+    forms = sorted(probabilities, key=lambda form: (orthography.to_lower_case(form), form))
+    codes = "".join(chr(_FIRST_CODE + round(-_STEPS_PER_NAT * math.log(probabilities[form]))) for form in forms)
+    path.write_bytes(lzma.compress("\n".join([codes, *forms]).encode()))
