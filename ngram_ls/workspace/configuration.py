@@ -59,6 +59,7 @@ class Configuration:
             settings.strict,
             settings.language,
             settings.dictionaries,
+            marks_repetition="repetition" not in disabled_codes,
         )
         if self.root and not self.root.is_dir():
             self.problems.append(f"{self.root}: is not a directory")

@@ -36,6 +36,7 @@ LEARNING_PAUSED = "nothing new is learned until this is corrected, as `exclude` 
 _CHOICES = {"ghost-text": GhostText, "sensitivity": Sensitivity, "english": English}
 _HINT_CODES = ("unlikely-phrase", "consistency")
 _DEFAULT_SEVERITIES = {code: "hint" if code in _HINT_CODES else "information" for code in get_args(Code)}
+_DEFAULT_SEVERITIES["repetition"] = "off"
 
 
 @dataclass(frozen=True)
