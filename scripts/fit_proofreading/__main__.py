@@ -1,6 +1,6 @@
 """Fit the proofreader's weights: python -m scripts.fit_proofreading --typos SET... --writers WRITER...
 
-A set holds corpus/, docs/ and errors.jsonl; a writer holds corpus/ and new/. See docs/proofreading.md.
+A set holds corpus/, docs/ and errors.jsonl; a writer holds corpus/ and new/. See docs/development/proofreading.md.
 """
 
 import argparse

@@ -19,6 +19,7 @@ from scripts.fit_proofreading.samples import LabelledError
 Injector = Callable[[random.Random, str, str], tuple[str, str, str] | None]
 """Given a word and the next, returns the text to replace, its replacement, and the expected correction."""
 _MIN_TOKEN_GAP = 8
+"""Keeps an injected error out of the next one's context."""
 _PHONETIC_RESPELLINGS = [
     *[("ph", "f"), ("ough", "uff"), ("igh(t?)", r"i\1e"), ("ck", "k"), ("c(?=[ei])", "s"), ("c(?=[aou])", "k")],
     *[("[ts]ion", "shun"), ("ture", "cher"), ("qu", "kw"), ("x", "ks"), ("wh", "w"), ("kn", "n"), ("d?ge", "j")],

@@ -3,17 +3,21 @@
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
 
 from ngram_ls.arrays import Floats
+from scripts.fit_proofreading.group_loss import GroupLoss, minimize_objective
 from scripts.fit_proofreading.regression import TrainingSet
 
 _HIDDEN_UNIT_COUNT = 16
+"""Of each network of the ensemble."""
 _ENSEMBLE_SIZE = 6
+"""The mean of several networks depends less on their seeds."""
 _ITERATION_COUNT = 120
+"""Stopping before convergence regularizes."""
 _LINEAR_PENALTY = 3.0
 _HIDDEN_PENALTY = 3.0
 _OUTPUT_PENALTY = 1.5
+"""The L2 penalties of the linear unit, the tanh units and their output weights."""
 _DEVIATION_OFFSET = 0.3
 """Keeps standardization from amplifying a rare indicator."""
 
@@ -31,9 +35,7 @@ def fit_mlp(training_set: TrainingSet, labelled_fraction: float) -> dict[str, An
     means[bias_index] = 0
     deviations[bias_index] = 1
     inputs = ((features - means) / deviations).astype(np.float32)
-    group_weights = np.bincount(groups, row_weights) / np.bincount(groups)
-    is_unlabelled = np.bincount(groups, labels) == 0
-    label_rates = np.where(is_unlabelled[groups], 1 - labelled_fraction, labels)
+    group_loss = GroupLoss(groups, labels, row_weights, labelled_fraction)
     penalties = np.full(shape, _HIDDEN_PENALTY)
     penalties[:, 0] = _LINEAR_PENALTY
     penalties[bias_index] = 0
@@ -46,23 +48,16 @@ def fit_mlp(training_set: TrainingSet, labelled_fraction: float) -> dict[str, An
         hidden, output = split_parameters(parameters.astype(np.float32))
         activations = inputs @ hidden
         units = np.tanh(activations[:, 1:])
-        odds = np.exp((activations[:, 0] + units @ output).clip(-60, 60), dtype=np.float64)
-        totals = 1 + np.bincount(groups, odds)
-        observed = is_unlabelled + np.bincount(groups, odds * label_rates)
-        residuals = (row_weights * odds * (1 / totals[groups] - label_rates / observed[groups])).astype(np.float32)
+        loss, residuals = group_loss.compute_loss(activations[:, 0] + units @ output)
+        residuals = residuals.astype(np.float32)
         unit_residuals = np.column_stack((residuals, residuals[:, None] * output * (1 - units**2)))
-        loss = group_weights @ np.log(totals / observed) + penalties @ parameters**2
+        loss += penalties @ parameters**2
         return loss, np.append(inputs.T @ unit_residuals, residuals @ units) + 2 * penalties * parameters
 
     networks = []
     for seed in range(_ENSEMBLE_SIZE):
         initial = np.random.default_rng(seed).normal(0, 0.06, len(penalties))
-        options = {"maxiter": _ITERATION_COUNT, "maxcor": 20}
-        networks.append(
-            split_parameters(
-                minimize(compute_loss_and_gradient, initial, method="L-BFGS-B", jac=True, options=options).x
-            )
-        )
+        networks.append(split_parameters(minimize_objective(compute_loss_and_gradient, initial, _ITERATION_COUNT)))
     linear = np.mean([hidden[:, 0] for hidden, _ in networks], axis=0)
     # Fold the standardization into the hidden layer.
     hidden = np.column_stack((linear, *(hidden[:, 1:] for hidden, _ in networks))) / deviations[:, None]

@@ -6,8 +6,12 @@ import numpy as np
 
 from ngram_ls.arrays import Bools, Floats, Ints
 from ngram_ls.proofreading.classifier import Features
+from scripts.fit_proofreading.group_loss import GroupLoss, minimize_objective
 
-_ITERATION_COUNT = 24
+_ITERATION_COUNT = 300
+"""A limit that a regression does not reach."""
+_BIAS_PENALTY = 1e-3
+"""Only keeps the bias finite if no row is positive."""
 
 
 class TrainingSet:
@@ -32,44 +36,19 @@ class TrainingSet:
     def fit_weights(
         self, prior: dict[str, float], penalty: float, labelled_fraction: float | None = None
     ) -> dict[str, float]:
-        """Return the weights found by Newton's method, with an L2 `penalty` on their distance from `prior` or zero.
-
-        With `labelled_fraction`, a group may have no positive row, and only that share of positives is labelled.
-        """
+        """Return the weights with the least `GroupLoss` and L2 `penalty` on their distance from `prior` or zero."""
         names, features, groups, labels, row_weights = self.to_arrays()
-        group_weights = np.zeros(self._group_count)
-        group_weights[groups] = row_weights
+        group_loss = GroupLoss(groups, labels, row_weights, labelled_fraction)
         prior_means = np.array([prior.get(name, 0.0) for name in names])
-        penalties = np.array([1e-3 if name == "bias" else penalty for name in names])
+        penalties = np.array([_BIAS_PENALTY if name == "bias" else penalty for name in names])
+        # The optimizer works in a basis in which the features are uncorrelated, where it needs far fewer steps.
+        curvature = labels.mean() * (features.T * row_weights) @ features + np.diag(penalties)
+        basis = np.linalg.inv(np.linalg.cholesky(curvature)).T
 
-        is_unlabelled = (np.bincount(groups, labels) == 0)[groups]
+        def compute_objective(coordinates: Floats) -> tuple[float, Floats]:
+            offsets = basis @ coordinates
+            loss, residuals = group_loss.compute_loss(features @ (prior_means + offsets))
+            return loss + penalties @ offsets**2 / 2, (residuals @ features + penalties * offsets) @ basis
 
-        def compute_probabilities_and_loss(weights: Floats, targets: Floats) -> tuple[Floats, float]:
-            scores = (features @ weights).clip(-200, 200)
-            totals = np.bincount(groups, np.exp(scores)) + bool(labelled_fraction)
-            loss = (
-                group_weights @ np.log(totals)
-                - row_weights @ (scores * targets)
-                + penalties @ (weights - prior_means) ** 2 / 2
-            )
-            return np.exp(scores) / totals[groups], loss
-
-        weights = prior_means
-        targets = labels * 1.0
-        for iteration in range(_ITERATION_COUNT):
-            probabilities, loss = compute_probabilities_and_loss(weights, targets)
-            gradient = features.T @ (row_weights * (probabilities - targets)) + penalties * (weights - prior_means)
-            means = np.stack([np.bincount(groups, probabilities * column) for column in features.T], axis=1)
-            hessian = (features.T * (row_weights * probabilities)) @ features - (means.T * group_weights) @ means
-            step = np.linalg.solve(hessian + np.diag(penalties), gradient)
-            while compute_probabilities_and_loss(weights - step, targets)[1] > loss + 1e-9:
-                step /= 2
-            weights = weights - step
-            if labelled_fraction and iteration >= _ITERATION_COUNT // 2:
-                posteriors = (
-                    (1 - labelled_fraction)
-                    * probabilities
-                    / (1 - labelled_fraction * np.bincount(groups, probabilities)[groups])
-                )
-                targets = np.where(is_unlabelled, posteriors, labels)
+        weights = prior_means + basis @ minimize_objective(compute_objective, np.zeros(len(names)), _ITERATION_COUNT)
         return {name: round(float(weight), 3) for name, weight in zip(names, weights, strict=True)}
