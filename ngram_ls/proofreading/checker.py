@@ -15,6 +15,7 @@ from ngram_ls.proofreading.token_features import TokenFeatures
 from ngram_ls.text.document import Document
 
 MAX_FIXES = 5
+"""More would crowd the quick-fix menu."""
 Result = TypeVar("Result")
 
 

@@ -17,6 +17,7 @@ from ngram_ls.text.symbol_table import BOUNDARY, LetterCase, TokenType
 from ngram_ls.text.tokens import Tokens
 
 EPSILON = 1e-12
+"""Keeps the logarithm of a probability finite."""
 FUNCTION_WORD_LOG_FREQUENCY = np.log(1.2e-3)
 """A more frequent word counts as a function word: the, of, is, at."""
 _PSEUDO_TOKEN_COUNT = 5000

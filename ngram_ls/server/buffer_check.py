@@ -15,6 +15,7 @@ from ngram_ls.server.workers.process import Worker
 DIAGNOSTICS_METHOD = "textDocument/publishDiagnostics"
 _STATUS_METHOD = "ngram/status"
 _JOB_TIMEOUT_SECONDS = 120.0
+"""Far above the slowest job on the largest document, so the checker has hung."""
 _STEP_RESULT = cast("type[jobs.CheckResult | None]", jobs.CheckResult | None)
 _sequence_numbers = count()
 _Result = TypeVar("_Result")

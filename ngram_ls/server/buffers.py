@@ -61,9 +61,9 @@ class Buffer:
         self._findings: list[Finding] = []
         self._deferred_findings: list[Finding] = []
         self._checker_generation: int | None = None
-        self._unparsed_edits, self._unsent_edits, self._unchecked_edits = (
-            _EditAccumulator.from_source(self.lines.text) for _ in range(3)
-        )
+        self._unparsed_edits = _EditAccumulator.from_source(self.lines.text)
+        self._unsent_edits = _EditAccumulator.from_source(self.lines.text)
+        self._unchecked_edits = _EditAccumulator.from_source(self.lines.text)
 
     @property
     def name(self) -> str:
@@ -128,7 +128,10 @@ class Buffer:
             raise NgramError(f"{self.name} {TOO_LARGE_MESSAGE}")
         source = self.lines.text
         start, end, text = self._unsent_edits.get_edit(source)
-        replaced_span, text = ((start, end), text) if self._checker_generation == generation else (None, source.text)
+        replaced_span: Span | None = start, end
+        if self._checker_generation != generation:
+            replaced_span = None
+            text = source.text
         self._checker_generation = generation
         self._unsent_edits = _EditAccumulator.from_source(source)
         path = str(self.path) if self.path else None
@@ -151,7 +154,8 @@ class Buffer:
         edit_start, edit_end, text = self._unchecked_edits.get_edit(source)
         length_delta = len(text) - (edit_end - edit_start)
         is_edited = bool(text) or edit_end > edit_start
-        for finding in self._findings + self._deferred_findings * include_deferred:
+        deferred_findings = self._deferred_findings if include_deferred else []
+        for finding in self._findings + deferred_findings:
             if flagged_text and finding.text.lower() != flagged_text.lower():
                 continue
             shift = length_delta if finding.start > edit_end else 0

@@ -14,7 +14,9 @@ from ngram_ls.server.workers.process import Worker, WorkerCrashError
 from ngram_ls.server.workspaces import Workspace
 
 DEBOUNCE_SECONDS = 0.2
+"""Longer than most gaps between keystrokes."""
 _MAX_BACKOFF_SECONDS = 60.0
+"""Of the delay for a document that crashes the checker."""
 
 
 @dataclass

@@ -18,10 +18,15 @@ from ngram_ls.server.workspaces import Workspace
 
 _MIN_COOLDOWN_SECONDS = 2.0
 _MAX_COOLDOWN_SECONDS = 60.0
+"""The limits of the time between two scans."""
 _COOLDOWN_PER_CPU_SECOND = 10
+"""Keeps scanning under a tenth of one core."""
 _SETTINGS_POLL_DELAY_SECONDS = 0.5
+"""Merges the events of one change, and the polls of a run of keystrokes."""
 _TRAINER_IDLE_TIMEOUT_SECONDS = 60.0
+"""Then the trainer exits, which frees its memory."""
 _TRAINER_RESTART_FILE_COUNT = 20
+"""After reading this many files, it exits at once."""
 
 
 class TrainingPriority(IntEnum):

@@ -12,16 +12,21 @@ from ngram_ls.spelling.lexicon import WordFlag
 from ngram_ls.spelling.lexicon_dictionary import LexiconDictionary
 
 _MIN_LOG_FREQUENCY = -14.7
+"""A rarer word is never proposed."""
 _COMMON_LOG_FREQUENCY = -11.5
+"""Two words with one phonetic key are confusable if both are this frequent."""
 _UNSTRESSED_LOG_FREQUENCY = -7.5
+"""The same for short words."""
 _MAX_SHORT_WORD_LENGTH = 4
 """A short word's vowel is not confused, unless the word is so common that it is seldom stressed."""
 _MAX_LOG_FREQUENCY_RATIO = 5.7
 """A word is no error for one that is 300 times as rare."""
 _MAX_SET_SIZE = 20
+"""Bounds the candidates of each token."""
 _HOMOPHONE_COST = 1.5
 PHONETIC_COST = 2.0
 _MAX_COST = 8.0
+"""The highest channel costs: for homophones, for words that sound alike, and for any other pair."""
 _NEVER_INTENDED = WordFlag.BLOCKED | WordFlag.PROPER_NOUN | WordFlag.GB_ONLY
 
 

@@ -15,7 +15,9 @@ EditOperations = tuple[str, ...]
 """Keys of `models/error_model.json`."""
 
 _MAX_ALIGNED_DISTANCE = 3
+"""The number of alignments grows exponentially with the distance."""
 _MAX_ALIGNMENTS = 3
+"""Of these, the cheapest is taken."""
 _OTHER_VOWELS = frozenset("aeiouyäöüåøæéèê" + "аеёиоуыэюяіє" + "αεηιουω")
 
 

@@ -22,9 +22,13 @@ from ngram_ls.text.chunks import normalize_word
 
 _MAX_COMPARED_WORDS = 120
 _MAX_PHONETIC_MATCHES = 16
+"""The most frequent words with similar letters, and with the same phonetic key, that are compared exactly."""
 _MAX_CANDIDATES = 10
+"""Each costs an alignment and an n-gram query."""
 _BEAM_WIDTH = 7.0
+"""In nats: how much less likely than the best candidate another may be."""
 _APPROXIMATE_EDIT_COST = 4.0
+"""In nats: a typical channel cost, for ranking before the alignment."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,15 +10,22 @@ from ngram_ls.spelling.lexicon_dictionary import LexiconDictionary
 from ngram_ls.spelling.supplement import SupplementFlag, load_supplement
 
 _MAX_AFFIX_COUNT = 3
+"""With more, most strings have a derivation."""
 _AFFIX_COST = 4.5
+"""In nats: a derived word is about a hundredth as frequent as its stem."""
 _MIN_STEM_LENGTH = 6
 """Of a stem that is a term or a rare word."""
 _TERM_LOG_PROBABILITY = -14.0
+"""Assumed for a listed term, and the most that a derivation gets."""
 _RARE_WORD_LOG_PROBABILITY = -17.5
+"""Assumed for a listed rare word."""
 _MIN_DERIVED_LOG_PROBABILITY = -22.0
+"""The least that a derivation gets."""
 _MIN_HOMOPHONE_LOG_FREQUENCY = -14.5
 _MAX_HOMOPHONE_COST = 7.5
+"""A word that sounds like one this frequent, within this channel cost, is a misspelling of it."""
 _MIN_CORRECTED_TERM_LENGTH = 7
+"""A shorter word is one edit from some term by chance."""
 
 
 @lru_cache(1 << 12)

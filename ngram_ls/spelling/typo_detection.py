@@ -14,15 +14,28 @@ from ngram_ls.spelling.lexicon_dictionary import LexiconDictionary
 from ngram_ls.spelling.specialist_words import is_specialist_word
 
 VARIANT_COUNT_RATIO = 4
+"""How much more frequent a word must be than its misspelling."""
 MAX_SINGLE_EDIT_COST = 7.5
+"""The channel cost of the least likely single edit."""
+_MIN_TYPO_LOG_ODDS = 1
+"""Of an error against a new word, for a word that is used once."""
+_USE_COUNT_WEIGHT = 2
+"""That threshold rises by this times the log of the uses."""
 _PROPER_NOUN_LOG_ODDS = 5.0
+"""Added to the thresholds for a name, since new names are common."""
 _MIN_HABITUAL_LOG_ODDS = 5.0
+"""Of an error against a new word, for a word that is used repeatedly."""
 _MAX_SIMPLE_ERROR_COST = 3.5
+"""The channel cost up to which even a well-formed word, or one with another initial, is an error."""
 _MAX_NON_PHONETIC_COST = 5.0
+"""A costlier error is repeated only if it sounds right."""
 _MIN_NAME_LENGTH = 7
+"""A shorter name is near some word by chance."""
 _MIN_NAME_LOG_FREQUENCY = -12.0
+"""Only a name this well known has habitual misspellings."""
 _MIN_INNER_LOG_ODDS = 10.0
 _MAX_INNER_COST = 6.5
+"""The least odds and the highest channel cost of an error inside a long word."""
 _MIN_INNER_LOG_FREQUENCIES = {False: -13.0, True: -11.0}
 """By whether the word is a proper noun."""
 _MIN_DELIBERATE_COUNT = 4
@@ -49,7 +62,9 @@ def is_likely_typo(dictionary: LexiconDictionary, word: str, count: int, is_prop
         return False
     if count >= _MIN_DELIBERATE_COUNT and not is_proper_noun:
         return is_habitual_misspelling(dictionary, word, False)
-    threshold = 1 + 2 * math.log(max(count, 1)) + _PROPER_NOUN_LOG_ODDS * is_proper_noun
+    threshold = _MIN_TYPO_LOG_ODDS + _USE_COUNT_WEIGHT * math.log(max(count, 1))
+    if is_proper_noun:
+        threshold += _PROPER_NOUN_LOG_ODDS
     log_odds = _compute_log_odds(dictionary, word, dictionary.suggest_corrections(word))
     return log_odds > threshold or is_habitual_misspelling(dictionary, word, is_proper_noun)
 
@@ -108,7 +123,9 @@ def is_habitual_misspelling(dictionary: LexiconDictionary, word: str, is_proper_
         or is_inner_error(correction)
         or (correction.word in alternatives and not is_proper_noun)
     ]
-    threshold = _MIN_HABITUAL_LOG_ODDS + _PROPER_NOUN_LOG_ODDS * is_proper_noun
+    threshold = _MIN_HABITUAL_LOG_ODDS
+    if is_proper_noun:
+        threshold += _PROPER_NOUN_LOG_ODDS
     return _compute_log_odds(dictionary, word, candidates) > threshold and not is_specialist_word(dictionary, word)
 
 

@@ -17,6 +17,7 @@ from ngram_ls.lm.arrayfile import write_atomically
 FINDINGS_SUFFIX = ".findings"
 SENTENCES_SUFFIX = ".sentences"
 _CHECKSUM_LENGTH = 32
+"""Of a SHA-256 digest."""
 
 
 class SentenceEntry(NamedTuple):

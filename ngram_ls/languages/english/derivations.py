@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from functools import cache
 
 _MIN_STEM_LENGTH = 4
+"""A shorter remainder of a typo is often a word by chance."""
 _MIN_COMBINED_STEM_LENGTH = 5
+"""After a combining form, of which there are many more than prefixes."""
 _PREFIXES = """
 anti auto bi bio co counter cross cyber de down eco eigen endo epi exo extra geo hemi hetero homo hyper hypo infra inter
 intra iso juxta macro mega meta micro mid mini mis mono multi nano neo non out over para peri poly post pre proto

@@ -9,6 +9,7 @@ _DERIVED_WORD = re.compile(
 )
 _INFLECTIONAL_SUFFIX = re.compile(r"(?<=...)(?:'s|ies|ied|ing|e[dmnrs]|ly|[esy])$")
 _MAX_STEM_LENGTH = 6
+"""Truncation also merges the derivations of a long word."""
 _CONTRACTION = re.compile(r"([a-z]{4,})'ll")
 """Any subject can take it: "the world'll". After a shorter word it is rather a typo: "the'll"."""
 _ISE_SUFFIX = re.compile(r"(?<=...[^aeiou])is(?=e[sdr]?$|ing$|ations?$|able$)")

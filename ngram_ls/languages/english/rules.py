@@ -7,6 +7,7 @@ from ngram_ls.languages.english.inflections import Tag, load_inflections
 from ngram_ls.languages.language import Language
 
 _MAX_SUBJECT_CLAUSE_LENGTH = 6
+"""In words. After a longer clause, a doubled copula is rather a typo."""
 
 
 class EnglishRules(Language):

@@ -31,16 +31,24 @@ PARAGRAPH_START = replace(PROPER_NOUN, message="This paragraph starts in lower c
 TWO_CAPITALS = replace(PROPER_NOUN, message="“{text}” starts with two capitals.")
 
 _LOG_ODDS = 3.0
+"""Above the threshold at every sensitivity."""
 _TWO_CAPITALS = re.compile(r"[A-Z]{2}[a-z]+(?:['’][a-z]+)?|[A-Z]{2}['’](?:ll|re|ve|d)")
 _INFLECTED_ACRONYM = re.compile(r"[A-Z]{2}(?:s|es|ed|ing|er)")
 _FREQUENT_LOG_FREQUENCY = np.log(2e-4)
+"""Only so frequent a word is likelier than the inflected acronym that it resembles: "YEs", but not "IDs"."""
 _COMMON_LOG_FREQUENCY = np.log(2e-6)
+"""A rarer word in unusual letter case may be a name or a command."""
 _MIN_SENTENCE_WORDS = 2
+"""Anything shorter is a label."""
 _YEAR_LENGTH = 4
 _MIN_HABIT_COUNT = 3
+"""This many uses of a form are the writer's choice."""
 _MAX_WORKSPACE_LOWER_CASE_SHARE = 0.5
+"""Of its sentences. Beyond it, lower case is the writer's style."""
 _MAX_GAP_LENGTH = 200
+"""In characters: how far back a heading is sought."""
 _MAX_QUOTATION_TOKENS = 400
+"""How far back an opening quotation mark is sought."""
 _PARAGRAPH_GAP = re.compile(r"""[ \t]*(?:(?:\r\n?|\n)[ \t]*)*[\r\n]|""")
 _HEADING_LINE = re.compile(r"(?:^|[\r\n])(?:#+|=+|\*+) [^\r\n]*\Z")
 

@@ -20,11 +20,14 @@ from ngram_ls.text.symbol_table import BOUNDARY, LetterCase, get_letter_case
 
 INCONSISTENT = ErrorType("consistency", "", priority=Priority.CONSISTENCY)
 _MAX_COUNT_FACTOR = 4
+"""The required ratio grows with the uses of the rarer variant, up to this many."""
 _MIN_DIALECT_COUNT = 8
 _MIN_DIALECT_RATIO = 8
 """The limits for all words of a dialect together."""
 _MAX_ACCIDENTAL_COUNT = 2
+"""More spellings of a dialect may be the document's own choice."""
 _MIN_WORD_LENGTH = 4
+"""Shorter dialect pairs, such as "ax" and "axe", are often symbols or names."""
 _TITLES = ("Mr", "Mrs", "Ms", "Dr")
 _HEAD_TAGS = (Tag.USUAL_NOUN | Tag.USUAL_PLURAL).value
 """Of the word that a compound modifies."""

@@ -20,8 +20,11 @@ from ngram_ls.spelling.error_model import EditOperations, find_edit_operations, 
 from ngram_ls.spelling.lexicon import WordFlag
 
 _MAX_NEAREST_WORDS = 4
+"""Of the writer's terms, for each non-word. Each costs an n-gram query."""
 _MIN_PART_LOG_FREQUENCY = np.log(1e-6)
+"""Of each word of a split. Most strings split into rarer ones by chance."""
 _MIN_SHORT_PART_LOG_FREQUENCY = np.log(3e-4)
+"""The same for a word of one or two letters."""
 
 
 class Correction(NamedTuple):

@@ -33,6 +33,7 @@ _MAX_VARIANT_COUNT = 2
 _MIN_CAPITALS_RATIO = 20
 """Of the uses with the usual capitals to those with others. Below it, they get a `consistency` hint at most."""
 _MIN_LENGTH = 4
+"""Shorter names are mostly initials and abbreviations."""
 _MIN_DISTINCT_LENGTH = 6
 """Shorter names are one letter apart by chance (Maren, Marek), so they must also sound alike."""
 _RARE_LOG_FREQUENCY = -15.0

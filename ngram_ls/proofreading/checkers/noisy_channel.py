@@ -16,7 +16,9 @@ from ngram_ls.proofreading.token_features import TokenFeatures
 _MIN_LOG_ODDS = -3.5
 """Below this, no sensitivity or error rate makes a detection a finding."""
 _MIN_FIRST_STAGE_LOG_ODDS = -6.5
+"""The n-gram query seldom raises lower odds to a finding."""
 _FIX_BEAM_WIDTH = 5.0
+"""In nats: how much less likely than the best fix another may be."""
 
 
 @dataclass(frozen=True, eq=False)

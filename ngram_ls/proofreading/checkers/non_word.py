@@ -39,19 +39,32 @@ MISSPELLING = ErrorType(
 UNKNOWN_WORD = replace(MISSPELLING, message="“{text}” is not in the dictionary or your word lists.")
 _NO_CORRECTION = ScoredCorrection(("",), channel_cost=12.0, log_odds=-12.0)
 _FIX_BEAM_WIDTH = 8.0
+"""In nats: how much less likely than the best fix another may be."""
 _MIN_REPORTED_LOG_ODDS = -2.0
+"""A less likely typo is seldom reported, so no specialist term is sought for it."""
 _MIN_CERTAIN_LOG_ODDS = 2.0
+"""That the word is a typo, for a fix without review. A capitalized word needs twice this."""
 _MIN_CERTAIN_MARGIN = 3.0
+"""In nats: the lead of such a fix over the second correction."""
 _MAX_CERTAIN_COST = 7.0
+"""Its channel cost: about one edit."""
 _MIN_CERTAIN_CORRECTION_LOG_ODDS = 5.5
+"""Its log-odds in context, against the word as written."""
 _MAX_CHEAP_EDIT_COST = 3.9
+"""The channel cost of the commonest errors, such as a transposition or a doubled letter."""
 _MIN_LONG_WORD_LENGTH = 8
+"""A shorter word that needs a costlier edit may be slang or dialect."""
 _UNCERTAIN_FEATURES = ("is_in_extended_dictionary", "is_acronym", "is_mixed_case", "is_other_language")
 _MAX_AMBIGUOUS_LENGTH = 9
+"""A longer word is not one edit from a specialist term by chance."""
 _FORCED_LOG_ODDS = 1.0
+"""Of a word that a rule takes for an error: above the threshold at normal sensitivity."""
 _COMMON_ERROR_COST = 5.0
+"""Below this channel cost, a common word explains a non-word better than a new name does."""
 _MIN_CONVINCING_LOG_ODDS = 2.5
+"""Of a correction, for a rule to overrule the fitted weights."""
 _COMMON_LOG_FREQUENCY = np.log(5e-6)
+"""Of such a common word."""
 
 
 class NonWordChecker(Checker[NonWordTokens]):

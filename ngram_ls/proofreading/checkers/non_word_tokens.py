@@ -21,8 +21,11 @@ from ngram_ls.text.symbol_table import LetterCase, TokenType
 _ESTABLISHED_PASSAGE_FREQUENCY = 8
 """A word in this many other passages is a term of the workspace, unless it is a habitual misspelling."""
 _MAX_ACRONYM_LENGTH = 4
+"""A longer word in capitals is checked like any other."""
 _MAX_PLAIN_PROSE_DENSITY = 1.0
+"""A passage with a higher `technical_term_density` is technical."""
 _MIN_MEAN_CHARACTER_SCORE = -3.6
+"""In nats per letter. Below it, a word is random keys."""
 
 
 @dataclass(frozen=True, eq=False)

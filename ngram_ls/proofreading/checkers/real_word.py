@@ -28,7 +28,9 @@ ARTICLE = replace(
     REAL_WORD, message="The sound that “{next}” starts with calls for “{fix}”, not “{text}”.", needs_confirmation=False
 )
 _MIN_CLASS_RATIO = -1.5
+"""A candidate that the class model finds less likely gets no n-gram query."""
 _CONFUSION_BIAS_WEIGHT = 2.5
+"""In nats, for each unit of `Language.get_confusion_bias`."""
 
 
 class RealWordChecker(NoisyChannelChecker):

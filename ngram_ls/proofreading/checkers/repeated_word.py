@@ -16,10 +16,15 @@ from ngram_ls.proofreading.token_features import (
 
 REPEATED_WORD = ErrorType("repeated-word", "“{first}” is written twice.", priority=Priority.REPEATED_WORD)
 _LOG_ODDS = 6.0
+"""Above the threshold at every sensitivity."""
 _MIN_WORKSPACE_PROBABILITY = 0.02
+"""A word that follows itself this often is one of the writer's idioms."""
 _MIN_CLAUSE_END_PROBABILITY = 0.06
+"""If a comma or a full stop follows a particle this often, it ends a phrasal verb."""
 _MIN_LONG_LENGTH = 8
+"""In any language, the words that grammar doubles are shorter."""
 _MIN_ATTESTED_COUNT = 500
+"""A word with this many uses, none doubled, is not one of them."""
 
 
 class RepeatedWordChecker(PassageChecker):

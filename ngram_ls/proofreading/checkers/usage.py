@@ -54,7 +54,9 @@ def _build_detection(features: TokenFeatures, index: int, pattern: TokenPattern,
     edits = tuple(TokenEdit(index, count, words) for words in replacements if words not in (None, tuple(wrong_words)))
     if not edits or (rule.min_log_ratio is not None and _score_edit(features, edits[0]) < rule.min_log_ratio):
         return None
-    span_start, span_length = (index, count) if count else (index - 1, 2)
+    # An insertion is marked on the tokens around it.
+    span_start = index if count else index - 1
+    span_length = count or 2
     if rule.yields_to_usage and _is_in_workspace(features, span_start, span_length):
         return None
     # Of two rules that overlap, the one with more wrong tokens wins.

@@ -17,6 +17,7 @@ from ngram_ls.proofreading.checker import CheckedDocument
 MIN_PREFERRED_COUNT = 4
 """Against one use of the other variant. It grows with the square of those uses, since repeated use is a choice."""
 _CATEGORY_COUNT = 5
+"""Of `Dialects.get_categories`."""
 _MAX_BIGRAM_COUNT = 2000
 """A more frequent bigram is undercounted."""
 Compounds = dict[str, Counter[str]]

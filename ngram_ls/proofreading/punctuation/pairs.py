@@ -16,6 +16,7 @@ _EMOTICON_OR_LIST_MARKER = re.compile(
     r"(?:(?<![A-Za-z0-9])[:;=8xX]['’o^-]?[()]|[:;]-?\)|(?<![^\s\x01])(?:[0-9]{1,2}(?:\.[0-9]+)*|[A-Za-z]|[ivx]+)\.?\))\Z"
 )
 _MAX_MARKER_LENGTH = 8
+"""Of an emoticon, a list marker or the markup before a quotation mark."""
 _QUOTE = re.compile(r'["“”]')
 _QUOTATION_START = re.compile(
     rf"(?<![0-9] ).(?!(?:[A-Za-z]+ )?(?:{SPEECH_VERBS})\b|(?:{WORDS_AFTER_QUOTATION})\b)[A-Za-z]"

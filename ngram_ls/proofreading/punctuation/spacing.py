@@ -24,7 +24,9 @@ _PROSE_CHUNK = re.compile(r"""[("“‘]*(?:[A-Za-z][a-z'’-]*[,;.?!])+[A-Za-z]
 _WORD = re.compile(r"[A-Za-z]+(?:['’][a-z]+)?")
 _LAST_WORD = regex.compile(r"(?r)(?<![^\s(“\"‘-])[A-Za-z]+(?:['’][a-z]+)?")
 _MAX_CHUNK_LENGTH = 80
+"""In characters: how far from a mark its words are sought."""
 _MAX_PARENTHESIS_LENGTH = 200
+"""The same for its opening parenthesis."""
 
 
 def find_missing_spaces(excerpt: Excerpt) -> Iterator[Violation]:

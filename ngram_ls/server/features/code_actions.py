@@ -25,6 +25,7 @@ from ngram_ls.workspace.word_lists import choose_entry_form
 _QUICK_FIX = "quickfix"
 _POSSESSIVE_SUFFIX = re.compile(r"['’][sS]$")
 _MAX_MENU_FINDINGS = 10
+"""Keeps the menu of a large selection short."""
 
 _Action = dict[str, Any]
 

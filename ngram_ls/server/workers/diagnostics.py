@@ -12,6 +12,7 @@ from ngram_ls.text.symbol_table import TokenType
 from ngram_ls.workspace.settings import Settings
 
 _MAX_FINDINGS = 2000
+"""Editors slow down with more diagnostics in one document."""
 _SEVERITIES = {"error": 1, "warning": 2, "information": 3, "hint": 4}
 
 
