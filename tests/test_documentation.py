@@ -12,7 +12,7 @@ import ngram_ls
 
 PROJECT_ROOT = Path(__file__).parents[1]
 PAGES = sorted(
-    [PROJECT_ROOT / "README.md", PROJECT_ROOT / "models/README.md", *(PROJECT_ROOT / "docs").rglob("*.md")],
+    [*PROJECT_ROOT.glob("*.md"), PROJECT_ROOT / "models/README.md", *(PROJECT_ROOT / "docs").rglob("*.md")],
 )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from pathlib import Path
 from typing import TypeVar
 
 from ngram_ls.analysis.explanations import find_word_index
@@ -84,20 +85,23 @@ class Reviser:
 
     def is_searchable(self, document: Document) -> bool:
         """Return whether `document` is learned or, if it has no file yet, is prose that `exclude` does not name."""
-        if self._host.get_snapshot().model.corpus.get_sentence_range(document.name):
+        if document.name in self._host.get_snapshot().model.corpus.names:
             return True
-        if document.format.opt_in or document.name is None:
-            return not document.format.opt_in
+        if document.format.opt_in:
+            return False
+        if document.name is None:
+            return True
         path = self.get_path(document.name)
-        if os.path.lexists(path):
-            return document.name in self._host.get_snapshot().model.corpus.names
+        return not os.path.lexists(path) and not self._is_excluded(path)
+
+    def _is_excluded(self, path: Path) -> bool:
         root = self._configuration.root
         if root is None:
-            return False
+            return True
         patterns = expand_patterns(self._configuration.settings.exclude, root, root)
         rules = [IgnoreRules.from_lines(patterns, root, "excluded")]
         directories = [f"{parent.as_posix()}/" for parent in path.parents if root in parent.parents]
-        return not any(get_ignore_reason(rules, name) for name in (path.as_posix(), *directories))
+        return any(get_ignore_reason(rules, name) for name in (path.as_posix(), *directories))
 
     def _create_predictor(self) -> FillerPredictor:
         return FillerPredictor(self._host.base_model, self._configuration.blocked_words)

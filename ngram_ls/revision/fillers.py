@@ -45,8 +45,7 @@ class FillerPredictor:
             word_id = model.vocabulary.get_id(similar_word)
             is_similar = is_allowed & (classes == classes[word_id])
             # The commonest words have classes of their own.
-            is_allowed = is_similar if np.count_nonzero(is_similar) > MAX_PREDICTIONS else is_allowed.copy()
-            is_allowed[word_id] = False
+            is_allowed = is_similar if np.count_nonzero(is_similar) > MAX_PREDICTIONS else is_allowed
         hypotheses: BaseIds = np.empty((1, 0), np.int32)
         probabilities: Floats = np.ones(1)
         for length, token in enumerate(pattern.tokens):

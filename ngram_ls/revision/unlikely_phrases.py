@@ -12,9 +12,14 @@ from ngram_ls.revision.fillers import FillerPredictor
 from ngram_ls.revision.patterns import Pattern
 from ngram_ls.revision.repeated_words import compute_style_weights
 from ngram_ls.spelling.lexicon import WordFlag
+from ngram_ls.text.chunks import normalize_word
 
 MAX_PHRASES = 20
 """It is a reading list with no threshold, so its length is what one would read."""
+_WORDS_PER_PHRASE = 30
+"""A short document gets a shorter list, which would otherwise quote all of it."""
+_MAX_CANDIDATES = 10 * MAX_PHRASES
+"""Each costs a search for the expected word."""
 _RARITY_DISCOUNT = 0.6
 """The share of the words' own rarity that is forgiven. With 0 the list has rare words, and with 1 plain syntax."""
 _STYLE_BONUS_BITS = 3
@@ -39,19 +44,20 @@ def find_unlikely_phrases(
     scores = excess_bits + np.roll(excess_bits, -1)
     is_usable = _find_usable_tokens(draft, style_weights, finding_spans)
     candidates = np.flatnonzero(is_usable & np.roll(is_usable, 1) & np.roll(is_usable, -1))
+    max_count = min(MAX_PHRASES, 1 + draft.word_count // _WORDS_PER_PHRASE)
     is_listed = np.zeros(len(draft.words), np.bool_)
     entries: dict[str, Entry] = {}
-    for position in candidates[(-scores[candidates]).argsort(kind="stable")].tolist():
+    for position in candidates[(-scores[candidates]).argsort(kind="stable")][:_MAX_CANDIDATES].tolist():
         start, end = _find_phrase_span(is_usable, position)
-        if not is_listed[start:end].any():
+        if len(entries) == max_count or is_listed[start:end].any():
+            continue
+        pattern = draft.get_pattern(start, end - start)
+        text = pattern.format_text()
+        expected = _predict_phrase(predictor, pattern, position - start)
+        if expected and normalize_word(expected) != normalize_word(text):
             is_listed[start:end] = True
-            pattern = draft.get_pattern(start, end - start)
-            expected = _predict_phrase(predictor, pattern, position - start)
-            detail = f"expected “{expected}”" if expected else "no word was expected there"
-            entry = Entry(pattern.format_text(), 1, [draft.locate_span(start, end - start)], detail, expected)
-            entries.setdefault(entry.text.lower(), entry)
-        if len(entries) == MAX_PHRASES:
-            break
+            entry = Entry(text, 1, [draft.locate_span(start, end - start)], f"expected “{expected}”", expected)
+            entries.setdefault(text.lower(), entry)
     return Section("unlikely", list(entries.values()))
 
 
@@ -78,7 +84,7 @@ def _find_phrase_span(is_usable: Bools, position: int) -> tuple[int, int]:
 
 
 def _predict_phrase(predictor: FillerPredictor, pattern: Pattern, index: int) -> str | None:
-    """Return the likeliest other phrase that differs from `pattern` in the token at `index`."""
+    """Return the likeliest phrase that differs from `pattern` at most in the token at `index`."""
     tokens = list(pattern.tokens)
     tokens[index] = replace(tokens[index], word=None)
     predictions = predictor.predict_phrases(Pattern(tuple(tokens)), pattern.tokens[index].word)

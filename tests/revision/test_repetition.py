@@ -130,3 +130,8 @@ def test_unlikely_phrases_leave_out_names_findings_and_other_languages():
     assert entries[0].expected != entries[0].text and entries[0].expected in entries[0].detail
     listed = " | ".join(entry.text for entry in entries)
     assert [word for word in ("Zorblatt", "Quincey", "widnow", "the the", "die") if word in listed] == []
+
+
+def test_a_phrase_that_was_expected_is_not_unlikely():
+    engine = Engine(None)
+    assert engine.find_unlikely_phrases(engine.open("One of the.")).entries == []

@@ -1,6 +1,7 @@
 """References and search, which read the corpus index in this process, and the revision lists, from the checker."""
 
 from functools import partial
+from pathlib import PurePath
 from urllib.parse import urlsplit
 
 from msgspec import Raw
@@ -12,6 +13,7 @@ from ngram_ls.server.workers import jobs
 from ngram_ls.server.workers.revision_results import Json, add_context, build_locations
 from ngram_ls.server.workspaces import Workspace
 from ngram_ls.text.document import Document
+from ngram_ls.text.files import is_office_document
 from ngram_ls.text.formats import PLAIN
 
 _EDITABLE_SCHEMES = ("file", "untitled", "vscode-notebook-cell")
@@ -47,7 +49,9 @@ def _find_references(session: Session, params: PositionParams) -> list[Json] | N
         return None
     if result.match_count > len(result.matches):
         session.client.show_warning(f"showing the first {len(result.matches):,} of {result.match_count:,} uses")
-    return list(build_locations(engine, result.matches, uris, session.encoding).values())
+    # An offset into the text of a word processor's file is no position that an editor can show.
+    matches = [match for match in result.matches if not is_office_document(PurePath(match.name or ""))]
+    return list(build_locations(engine, matches, uris, session.encoding).values())
 
 
 def _search_phrase(session: Session, params: _SearchParams) -> Json:
