@@ -8,8 +8,18 @@ import { RECORD_ACCEPTANCE_COMMAND } from "./neural-model";
 import { suggestRequest } from "./snippets";
 import { isBeforeFirstWord, type TabGuard } from "./tab-guard";
 
+// These complete macros, wiki links and tags themselves, so the server must not list them again.
+const MARKUP_EXTENSIONS_BY_LANGUAGE: Record<string, string[]> = {
+  latex: ["James-Yu.latex-workshop", "efoerster.texlab"],
+  markdown: ["foam.foam-vscode", "arr.marksman", "svsool.markdown-memo", "dendron.dendron"],
+};
+
 function getItems<Item>(result: Item[] | { items: Item[] } | null | undefined): Item[] {
   return Array.isArray(result) ? result : (result?.items ?? []);
+}
+
+function hasMarkupExtension({ languageId }: vscode.TextDocument): boolean {
+  return MARKUP_EXTENSIONS_BY_LANGUAGE[languageId]?.some((id) => vscode.extensions.getExtension(id)) ?? false;
 }
 
 function allowsGhostText(document: vscode.TextDocument, position: vscode.Position): boolean {
@@ -23,9 +33,12 @@ export function createCompletionMiddleware(tabGuard: TabGuard, continuations: Co
   return {
     sendRequest(type, params, token, next) {
       const editor = vscode.window.activeTextEditor;
-      if (type === lsp.CompletionRequest.type && editor && !isProse(editor.document)) {
-        // In code, Enter accepts the selected item, so the server must not offer to replace a complete word.
-        Object.assign((params as lsp.CompletionParams).context ?? {}, { enterAccepts: true });
+      if (type === lsp.CompletionRequest.type && editor) {
+        Object.assign((params as lsp.CompletionParams).context ?? {}, {
+          // In code, Enter accepts the selected item, so the server must not offer to replace a complete word.
+          enterAccepts: !isProse(editor.document),
+          hasMarkupServer: hasMarkupExtension(editor.document),
+        });
       }
       return next(type, params, token);
     },
@@ -57,10 +70,15 @@ export function createCompletionMiddleware(tabGuard: TabGuard, continuations: Co
       let items: vscode.InlineCompletionItem[] = [];
       if (context.triggerKind === vscode.InlineCompletionTriggerKind.Invoke && !context.selectedCompletionInfo) {
         tabGuard.reset();
-        items = await continuations.getItems(document, position, token);
-      } else if (allowsGhostText(document, position)) {
-        const automaticContext = { ...context, triggerKind: vscode.InlineCompletionTriggerKind.Automatic };
-        items = getItems(await next(document, position, automaticContext, token));
+        items = await continuations.requestItems(document, position, token);
+      } else {
+        if (!context.selectedCompletionInfo) {
+          items = continuations.getPartlyAcceptedItems(document, position);
+        }
+        if (items.length === 0 && allowsGhostText(document, position)) {
+          const automaticContext = { ...context, triggerKind: vscode.InlineCompletionTriggerKind.Automatic };
+          items = getItems(await next(document, position, automaticContext, token));
+        }
         if (items[0]) {
           tabGuard.handleSuggestion(document, items[0].range?.start ?? position, String(items[0].insertText));
         }

@@ -9,6 +9,11 @@ export function getLinePrefix(document: vscode.TextDocument, position: vscode.Po
   return document.getText(new vscode.Range(start, position));
 }
 
+/** Returns all of the text that precedes `position` on its line. */
+export function getTextBefore(document: vscode.TextDocument, position: vscode.Position): string {
+  return document.lineAt(position).text.slice(0, position.character);
+}
+
 /** Returns a string that changes when the document is edited or `position` moves. */
 export function getPositionKey({ uri, version }: vscode.TextDocument, { line, character }: vscode.Position): string {
   return `${uri} ${version} ${line} ${character}`;

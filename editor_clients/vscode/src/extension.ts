@@ -16,7 +16,6 @@ import { migrateSettings, SECTION } from "./settings";
 import { registerSnippetProvider } from "./snippets";
 import { registerStatusBar } from "./status-bar";
 import { TabGuard } from "./tab-guard";
-import { trackWorkspaceFolders } from "./walkthrough";
 
 // `extra-formats` determines the document selector, which a running client cannot change.
 const RESTARTING_SETTINGS = ["server", "extra-formats"];
@@ -72,7 +71,6 @@ export function activate(context: vscode.ExtensionContext): void {
     registerSnippetProvider(),
     registerQuickFixCommand(),
     registerCommands(server, neuralModel, continuations),
-    trackWorkspaceFolders(),
     vscode.workspace.onDidChangeTextDocument((event) => tabGuard.handleChange(event)),
     // The model can be installed, or fail, at any time, and the server sends no notification for that.
     server.documentChecked.event(() => neuralModel.refreshStatus()),

@@ -1,5 +1,4 @@
 /** The revision tools: search, repetition and unlikely phrases. */
-import { basename } from "node:path";
 import * as vscode from "vscode";
 import type * as lsp from "vscode-languageclient/node";
 import { getActiveProseEditor, isProse, requireProseEditor } from "./languages";
@@ -32,7 +31,7 @@ function createSection(title: string, items: ActionItem[]): ActionItem[] {
 }
 
 async function pickAndRun(title: string, items: ActionItem[]): Promise<void> {
-  const item = await vscode.window.showQuickPick(items, { title, placeHolder: "Filter", matchOnDescription: true });
+  const item = await vscode.window.showQuickPick(items, { title, placeHolder: "Filter", matchOnDetail: true });
   await item?.runAction?.();
 }
 
@@ -75,7 +74,9 @@ async function showSearchResult(server: Server, query: string, document?: vscode
   }));
   const matchItems = result.matches.map((match) => ({
     label: getContext(match),
-    description: escapeIcons(`${basename(vscode.Uri.parse(match.uri).fsPath)}:${match.range.start.line + 1}`),
+    detail: escapeIcons(
+      `${vscode.workspace.asRelativePath(vscode.Uri.parse(match.uri))}:${match.range.start.line + 1}`,
+    ),
     runAction: () => showMatches([match]),
   }));
   const predictionItems = result.predictions.map(({ text, probability }) => ({

@@ -1,6 +1,6 @@
 /** Makes Tab insert a tab when the user cannot have meant to accept a suggestion. */
 import * as vscode from "vscode";
-import { getLinePrefix, MAX_PREFIX_LENGTH } from "./cursor";
+import { getLinePrefix, getTextBefore, MAX_PREFIX_LENGTH } from "./cursor";
 import { isProse } from "./languages";
 
 // The minimum time in which a user reads a suggestion and responds to it.
@@ -17,7 +17,7 @@ export function isBeforeFirstWord(document: vscode.TextDocument, position: vscod
 
 /** Returns the line's text before `position`, in lower case, since a suggestion can change the case of typed text. */
 function getComparablePrefix(document: vscode.TextDocument, position: vscode.Position): string {
-  return document.lineAt(position).text.slice(0, position.character).toLowerCase();
+  return getTextBefore(document, position).toLowerCase();
 }
 
 function getFirstWord(text: string): string | undefined {

@@ -21,16 +21,3 @@ export async function demonstrateHeatMap(): Promise<void> {
     await vscode.window.showTextDocument(document, vscode.ViewColumn.Beside);
   }
 }
-
-/**
- * Sets the context key that completes the first step. VS Code completes a step only when a key changes, and opening a
- * folder reloads the window, so the built-in `workspaceFolderCount` never does.
- */
-export function trackWorkspaceFolders(): vscode.Disposable {
-  const updateContextKey = () => {
-    const folderCount = vscode.workspace.workspaceFolders?.length ?? 0;
-    void vscode.commands.executeCommand("setContext", "ngram-ls.hasWorkspaceFolder", folderCount > 0);
-  };
-  updateContextKey();
-  return vscode.workspace.onDidChangeWorkspaceFolders(updateContextKey);
-}

@@ -46,7 +46,6 @@ def test_search_ranks_the_fillers_of_a_wildcard_and_opens_a_match(editor):
     editor.page.locator(".quick-input-box input[placeholder='depends _ the']").fill("bell at _")
     editor.press("Enter")
     wait_until(lambda: "bell at noon" in editor.get_quick_pick_labels(), editor.get_quick_pick_labels)
-    editor.page.screenshot(path="/tmp/vscode_shots/search.png")
     editor.choose_quick_pick("bell at noon")
     wait_until(lambda: len(editor.get_quick_pick_labels()) == DAY_COUNT, editor.get_quick_pick_labels)
     editor.choose_quick_pick("day-2.md:3")
@@ -58,10 +57,8 @@ def test_repetition_lists_an_overused_word_and_shows_each_use(editor):
     editor.enter_text(REPETITIVE_TEXT)
     editor.start_command("ngram-ls.showRepetition")
     wait_until(editor.get_quick_pick_labels)
-    editor.page.screenshot(path="/tmp/vscode_shots/repetition.png")
     editor.choose_quick_pick("suddenly")
     wait_until(lambda: editor.page.locator(".reference-zone-widget .referenceMatch").count() == 5)
-    editor.page.screenshot(path="/tmp/vscode_shots/peek.png")
     editor.press("Escape")
 
 

@@ -37,7 +37,7 @@ def test_the_walkthrough_ticks_the_folder_step_and_demonstrates_the_heat_map(edi
         return editor.page.locator(f".getting-started-step[data-step-id$='#{name}']")
 
     editor.run_command("workbench.action.openWalkthrough", "ngram-ls.ngram-ls#start")
-    get_step("folder").locator(".complete").wait_for()
+    get_step("openFolder").locator(".complete").wait_for()
     assert not get_step("neural").locator(".complete").count()
     get_step("perplexity").click()
     get_step("perplexity").get_by_text("Show the heat map").click()
