@@ -1,16 +1,29 @@
 """Drives a real Neovim through its input queue."""
 
+import os
+import signal
+import tarfile
 import time
 from contextlib import contextmanager, suppress
 from itertools import count
+from pathlib import Path
+
+import pytest
 
 from tests.editors.support import PLUGINS_DIRECTORY, SERVER_PATH, require_module, wait_until
 
 REACTION_SECONDS = 0.22
 """Longer than REACTION_TIME_MS of the plugin."""
 
+REPOSITORY_ROOT = PLUGINS_DIRECTORY.parent
+
+_ARCHIVE_DIRECTORY = Path(os.environ.get("NGRAM_LS_TEST_NVIM_PLUGINS") or REPOSITORY_ROOT.parent / "shared" / "neovim")
 _KEY_NOTATION = {"\n": "<CR>", "\t": "<Tab>", "<": "<lt>"}
-_RECORD_NOTIFICATIONS = "_G.notifications = {}; vim.notify = function(text) table.insert(_G.notifications, text) end"
+_RECORD_NOTIFICATIONS = """
+_G.notifications = {}
+_G.default_notify = vim.notify
+vim.notify = function(text) table.insert(_G.notifications, text) end
+""".replace("\n", " ")
 _IS_IDLE = """
 for _, client in ipairs(vim.lsp.get_clients()) do
   for _, request in pairs(client.requests) do
@@ -28,6 +41,15 @@ elseif blink and blink.is_menu_visible() then
 end
 local items = vim.fn.pumvisible() == 1 and vim.fn.complete_info({ "items" }).items or {}
 return vim.tbl_map(function(item) return item.word end, items)
+"""
+_GET_FLOAT_TEXT = """
+local lines = {}
+for _, window in ipairs(vim.api.nvim_list_wins()) do
+  if vim.api.nvim_win_get_config(window).relative ~= "" then
+    vim.list_extend(lines, vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(window), 0, -1, false))
+  end
+end
+return table.concat(lines, " ")
 """
 
 
@@ -57,8 +79,8 @@ class Neovim:
         wait_until(lambda: all(self.run_lua(_IS_IDLE) for _ in range(4)))
 
     def wait_for_reaction_time(self):
-        time.sleep(REACTION_SECONDS)
         self.wait_until_idle()
+        time.sleep(REACTION_SECONDS)
 
     def press_tab_after_pause(self):
         self.wait_for_reaction_time()
@@ -81,6 +103,19 @@ class Neovim:
             return value
 
         return wait_until(check_and_retype, lambda: (self.get_text(), self.get_menu_words(), self.get_ghost_text()))
+
+    def get_server_pid(self):
+        [server_pid] = self.nvim.api.get_proc_children(self.nvim.funcs.getpid())
+        return server_pid
+
+    @contextmanager
+    def suspend_server(self):
+        server_pid = self.get_server_pid()
+        os.kill(server_pid, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            os.kill(server_pid, signal.SIGCONT)
 
     def get_text(self):
         return "\n".join(self.nvim.current.buffer[:])
@@ -117,11 +152,23 @@ class Neovim:
         return self.run_lua("return vim.api.nvim_eval_statusline(vim.o.statusline, {}).str")
 
     def get_float_text(self):
-        windows = [window for window in self.nvim.windows if self.nvim.api.win_get_config(window)["relative"]]
-        return " ".join(line for window in windows for line in window.buffer[:])
+        return self.run_lua(_GET_FLOAT_TEXT)
+
+    def wait_for_float_text(self, text):
+        wait_until(lambda: text in self.get_float_text(), self.get_float_text)
 
     def get_notifications(self):
         return self.run_lua("return _G.notifications")
+
+
+def extract_plugin(name, output_directory):
+    """Return the directory of the third-party plugin `name`, or skip the test if its archive is missing."""
+    if not (archive_path := _ARCHIVE_DIRECTORY / f"{name}.tar.gz").exists():
+        pytest.skip(f"{archive_path.name} is not in the directory that NGRAM_LS_TEST_NVIM_PLUGINS names")
+    with tarfile.open(archive_path) as archive:
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)
+        archive.extractall(output_directory)
+    return output_directory / name
 
 
 @contextmanager
@@ -144,7 +191,7 @@ def start_neovim(
     nvim = require_module("pynvim").attach("child", argv=command)
     try:
         yield Neovim(nvim)
-        assert not nvim.vvars["errmsg"]
+        assert not nvim.vvars["errmsg"], nvim.command_output("messages")
     finally:
         nvim.input("<C-\\><C-n>")
         with suppress(EOFError):

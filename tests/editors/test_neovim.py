@@ -1,8 +1,7 @@
 import os
 import random
 import re
-import shutil
-import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -12,8 +11,6 @@ from tests.editors.support import (
     LEARNED_NAME,
     PARAGRAPH,
     PLUGINS_DIRECTORY,
-    SERVER_PATH,
-    read_documented_snippet,
     require_program,
     skip_or_fail,
     wait_until,
@@ -57,18 +54,26 @@ def type_name_prefix(editor):
     editor.type_until("We met Quil", lambda: editor.get_menu_words()[:1] == [LEARNED_NAME])
 
 
-def assert_stale_fix_is_refused(editor, word):
-    """Edit the line while the code action prompt is open, then choose the first fix."""
+def open_code_action_prompt(editor, word):
+    """Afterwards, `_G.choose()` chooses the first fix."""
     editor.run_lua(
-        "vim.ui.select = function(items, _, on_choice) _G.choose = function() on_choice(items[1], 1) end end"
+        """_G.choose = nil
+        vim.ui.select = function(items, _, on_choice) _G.choose = function() on_choice(items[1], 1) end end"""
     )
     editor.nvim.funcs.search(word)
     editor.press_keys("gra")
     wait_until(lambda: editor.run_lua("return _G.choose ~= nil"))
-    editor.press_keys("IThen <Esc>")
+
+
+def assert_stale_fix_is_refused(editor, word, keys="IThen <Esc>"):
+    """Change the line with `keys` while the code action prompt is open, then choose the first fix."""
+    open_code_action_prompt(editor, word)
+    editor.press_keys(keys)
     expected = editor.get_text()
-    editor.run_lua("_G.choose()")
+    assert expected.startswith("Then")
+    editor.run_lua("_G.notifications = {}; _G.choose()")
     assert editor.get_text() == expected
+    assert editor.get_notifications() == ["ngram-ls: the fix was not applied, because the buffer has changed"]
 
 
 def test_completion_diagnostics_and_status(nvim_path, workspace):
@@ -118,6 +123,25 @@ def test_completion_diagnostics_and_status(nvim_path, workspace):
         wait_until(lambda: "wrold" in editor.get_text().split("\n"), editor.get_text)
 
 
+@pytest.mark.parametrize("reload_command", ["edit!", "checktime"])
+def test_fix_is_refused_after_reload(editor, reload_command):
+    editor.press_keys("iShe looked out of the widnow.<Esc>:write<CR>")
+    wait_until(editor.get_flagged_words)
+    Path(editor.nvim.current.buffer.name).write_text("Then she looked out of the widnow.\n")
+    assert_stale_fix_is_refused(editor, "widnow", f":{reload_command}<CR>")
+    Path(editor.nvim.current.buffer.name).unlink()
+
+
+def test_fix_is_applied_after_write(editor):
+    editor.press_keys("iWe sailed around the wrold.<Esc>")
+    wait_until(editor.get_flagged_words)
+    open_code_action_prompt(editor, "wrold")
+    editor.nvim.command("write")
+    editor.run_lua("_G.notifications = {}; _G.choose()")
+    assert (editor.get_text(), editor.get_notifications()) == ("We sailed around the world.", [])
+    Path(editor.nvim.current.buffer.name).unlink()
+
+
 def test_editing_keys_match_neovim_without_plugin(workspace):
     """Each step waits for the server, so that the menu and the ghost text are visible for the next one."""
     fragments = ["the light", "house ", "Quil", "don't", "btw", "é", "\n", "\n- ", " ", ".", "-", "\n\t", "\n1. \t"]
@@ -151,12 +175,26 @@ def test_editing_keys_do_not_accept_from_open_menu(nvim_path, workspace):
             assert editor.get_text() == text, keys
 
 
-def test_tab_does_not_accept_in_reaction_time_or_indentation(editor):
-    editor.press_keys("i")
-    type_name_prefix(editor)
-    editor.press_keys("l<Tab>")
-    assert editor.get_text() == "We met Quill" + " " * 4
-    editor.press_keys("<Esc>S- the lighthouse keeper<CR>- ")
+@pytest.mark.parametrize(
+    ("visible_ms", "later_keys", "is_accepted"),
+    [(190, "", False), (190, "l", False), (210, "l", True), (1000, "x", False), (1000, "lfeather", False)],
+)
+def test_tab_guard_is_timed_from_appearance(editor, visible_ms, later_keys, is_accepted):
+    editor.press_keys("iWe met Qui<Esc>A")
+    # The clock is stopped, so that machine load cannot make a suggestion look older.
+    editor.run_lua("_G.hrtime = vim.uv.hrtime; _G.now = _G.hrtime(); vim.uv.hrtime = function() return _G.now end")
+    try:
+        editor.type_until("l", lambda: editor.get_menu_words()[:1] == [LEARNED_NAME])
+        editor.run_lua("_G.now = _G.now + ... * 1e6", visible_ms)
+        editor.press_keys(f"{later_keys}<Tab>")
+    finally:
+        editor.run_lua("vim.uv.hrtime = _G.hrtime")
+    expected = f"We met {LEARNED_NAME}.*" if is_accepted else rf"We met Quil{later_keys}\s+"
+    assert re.fullmatch(expected, editor.get_text())
+
+
+def test_tab_indents_list_item(editor):
+    editor.press_keys("i- the lighthouse keeper<CR>- ")
     editor.wait_for_reaction_time()
     editor.press_keys("<Tab>")
     assert editor.get_text().split("\n")[1].strip() == "-"
@@ -204,6 +242,8 @@ def test_commands(fresh_editor):
     wait_until(editor.get_flagged_words)
     editor.nvim.command("NgramLs toggle-checking")
     wait_until(lambda: not editor.get_flagged_words())
+    editor.nvim.command("NgramLs toggle-suggestions")
+    assert "checking off · suggestions off" in editor.get_statusline()
     editor.run_lua("require('ngram-ls').setup({ settings = { severity = { spelling = 'error' } } })")
     wait_until(lambda: editor.run_lua("return vim.diagnostic.count(0)[vim.diagnostic.severity.ERROR]"))
 
@@ -292,62 +332,6 @@ def test_filetypes_option(editor, tmp_path):
     wait_until(lambda: editor.get_flagged_words() == ["wrold"], editor.get_flagged_words)
     assert editor.run_lua("return #vim.lsp.get_clients({ bufnr = ... })", markdown_buffer) == 0
     editor.run_lua("require('ngram-ls').setup()")
-
-
-@pytest.mark.parametrize("server_option", [None, "ngram-ls", "./ngram-ls"])
-def test_server_is_never_taken_from_working_directory(workspace, server_option):
-    """A "." in PATH makes executable() search the working directory first, as it always does on Windows."""
-    (workspace / "ngram-ls").touch(mode=0o755)
-    with start_neovim(require_program("nvim"), workspace, server_path=None) as editor:
-        editor.run_lua("vim.env.PATH = '.::' .. vim.fs.dirname(...); vim.env.PIPX_BIN_DIR = '.'", SERVER_PATH)
-        assert editor.nvim.funcs.exepath("ngram-ls") == str(workspace / "ngram-ls")
-        editor.run_lua("require('ngram-ls').setup(...)", {"server": server_option} if server_option else {})
-        server_path = editor.run_lua("return (require('ngram-ls.executable').find_server())")
-        assert server_path == (None if server_option == "./ngram-ls" else SERVER_PATH)
-
-
-def test_missing_server_is_reported_once(workspace):
-    with start_neovim(require_program("nvim"), workspace, server_path=None, init_lua="vim.env.PATH = ''") as editor:
-        editor.nvim.command("edit day-1.md | edit day-2.md")
-        [notification] = wait_until(editor.get_notifications)
-        assert "pipx install ." in notification
-        editor.run_lua("require('ngram-ls').setup({ server = ... })", SERVER_PATH)
-        editor.open_file("draft.md")
-
-
-@pytest.mark.parametrize("init_lua", ["", "package.loaded.lazy = {} vim.go.packpath = vim.env.VIMRUNTIME"])
-def test_installed_plugin_finds_server(workspace, init_lua):
-    subprocess.run([SERVER_PATH, "install", "neovim"], check=True)
-    init_lua += " vim.env.PATH = ''"
-    with start_neovim(
-        require_program("nvim"), workspace, server_path=None, plugin_directory=None, arguments=(), init_lua=init_lua
-    ) as editor:
-        editor.open_file("day-1.md")
-        editor.nvim.command("help ngram-ls-keys")
-
-
-def test_documented_vim_pack_configuration(workspace, home):
-    checkout = home / "src" / "ngram-ls"
-    shutil.copytree(PLUGINS_DIRECTORY / "neovim", checkout / "editor_clients" / "neovim")
-    for command in ("init -q", "add .", "-c user.name=Test -c user.email=test@example.com commit -qm Start"):
-        subprocess.run([require_program("git"), *command.split()], cwd=checkout, check=True)
-    (home / "init.lua").write_text(read_documented_snippet("-- vim.pack"))
-    arguments = ("-u", str(home / "init.lua"))
-    confirm_lua = "vim.fn.confirm = function() return 1 end"
-    with start_neovim(
-        require_program("nvim"), workspace, plugin_directory=None, arguments=arguments, init_lua=confirm_lua
-    ) as editor:
-        editor.open_file("day-1.md")
-
-
-def test_install_neural_runs_server_in_terminal(workspace, tmp_path):
-    stub_path = tmp_path / "server stub"
-    stub_path.write_text('#!/bin/sh\necho "arguments: $*"\n')
-    stub_path.chmod(0o755)
-    with start_neovim(require_program("nvim"), workspace) as editor:
-        editor.run_lua("require('ngram-ls').setup({ server = ... })", str(stub_path))
-        editor.nvim.command("NgramLs install-neural")
-        wait_until(lambda: "arguments: install neural" in editor.get_text(), editor.get_text)
 
 
 def test_help_tags_are_current():

@@ -4,17 +4,12 @@ import os
 import random
 import re
 import signal
-import tarfile
-from pathlib import Path
 
 import pytest
 
-from tests.editors.neovim import start_neovim
-from tests.editors.support import LEARNED_NAME, PLUGINS_DIRECTORY, require_program, wait_until
+from tests.editors.neovim import extract_plugin, start_neovim
+from tests.editors.support import LEARNED_NAME, require_program, wait_until
 
-ARCHIVE_DIRECTORY = Path(
-    os.environ.get("NGRAM_LS_TEST_NVIM_PLUGINS") or PLUGINS_DIRECTORY.parents[1] / "shared" / "neovim"
-)
 # The required plugins and the configuration of each menu. Both plugins accept the first item on Enter.
 MENUS = {
     "built-in": ([], ""),
@@ -61,12 +56,8 @@ def editor(menu_name, shared_workspace, tmp_path_factory):
     plugin_names, configuration = MENUS[menu_name]
     init_lua = ""
     for name in plugin_names:
-        if not (archive_path := ARCHIVE_DIRECTORY / f"{name}.tar.gz").exists():
-            pytest.skip(f"{archive_path.name} is not in the directory that NGRAM_LS_TEST_NVIM_PLUGINS names")
-        with tarfile.open(archive_path) as archive:
-            archive.extraction_filter = getattr(tarfile, "data_filter", None)
-            archive.extractall(plugin_root)
-        init_lua += f"vim.opt.runtimepath:append({{ [[{plugin_root / name}]], [[{plugin_root / name / 'after'}]] }}) "
+        directory = extract_plugin(name, plugin_root)
+        init_lua += f"vim.opt.runtimepath:append({{ [[{directory}]], [[{directory / 'after'}]] }}) "
     with start_neovim(require_program("nvim"), shared_workspace, init_lua=init_lua) as editor:
         editor.run_lua(configuration)
         editor.open_file("draft.md")
@@ -206,6 +197,25 @@ def test_accept_key_takes_first_item_without_ghost_text(editor, key, prefix, exp
         editor.run_lua("require('ngram-ls').setup()")
 
 
+def test_tab_directly_after_letter_accepts_word_that_was_already_visible(editor):
+    start_draft(editor)
+    editor.type_until("We met Quil", lambda: editor.get_menu_words()[:1] == [LEARNED_NAME])
+    editor.wait_for_reaction_time()
+    editor.press_keys("l<Tab>")
+    assert editor.get_text().startswith(f"We met {LEARNED_NAME}")
+
+
+def test_continuation_replaces_open_menu(editor):
+    start_draft(editor)
+    editor.type_until("On Friday the lighthouse keep", editor.get_menu_words)
+    editor.press_keys("<C-g><C-g>")
+    wait_until(lambda: editor.get_ghost_text().endswith(".") and not editor.get_menu_words(), editor.get_ghost_text)
+    editor.wait_until_idle()
+    continuation = editor.get_ghost_text()
+    editor.press_keys("<Tab>")
+    assert editor.get_text() == f"On Friday the lighthouse keep{continuation}"
+
+
 def test_accept_key_takes_selected_item(editor):
     start_draft(editor)
     editor.type_until("It is import", lambda: len(editor.get_menu_words()) > 2)
@@ -223,14 +233,10 @@ def test_accept_key_takes_selected_item(editor):
 def test_outdated_menu_closes_while_server_is_slow(editor, menu_name):
     start_draft(editor)
     editor.type_until("I like the blo", editor.get_menu_words)
-    [server_pid] = editor.nvim.api.get_proc_children(editor.nvim.funcs.getpid())
-    os.kill(server_pid, signal.SIGSTOP)
-    try:
+    with editor.suspend_server():
         editor.type_text("g")
         wait_until(lambda: menu_name == "built-in" or not editor.get_menu_words())
         editor.press_keys("<CR>")
-    finally:
-        os.kill(server_pid, signal.SIGCONT)
     editor.wait_until_idle()
     assert editor.get_text() == "I like the blog\n"
 
@@ -238,8 +244,7 @@ def test_outdated_menu_closes_while_server_is_slow(editor, menu_name):
 def test_server_killed_while_typing(editor):
     start_draft(editor)
     editor.type_text("We saw the who")
-    [server_pid] = editor.nvim.api.get_proc_children(editor.nvim.funcs.getpid())
-    os.kill(server_pid, signal.SIGKILL)
+    os.kill(editor.get_server_pid(), signal.SIGKILL)
     editor.type_text("le wrold. ")
     wait_until(editor.get_flagged_words)
     editor.type_until("We met Quil", lambda: LEARNED_NAME in editor.get_menu_words())

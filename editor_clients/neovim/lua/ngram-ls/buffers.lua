@@ -25,6 +25,7 @@ local SOURCE_FILETYPES = parse_set([[
   swift terraform hcl toml typescriptreact typescript yaml zig crystal d dosbatch dosini elisp elm fortran fsharp
   gdscript glsl graphql lisp matlab nim octave proto racket scheme solidity svelte systemverilog vb verilog vhdl vim vue
 ]])
+local MARKUP_SERVER_NAMES = parse_set("texlab digestif marksman markdown_oxide zk obsidian-ls")
 local ROOT_MARKERS = { "ngram-ls.toml", ".git", ".hg", ".jj", ".obsidian" }
 
 local function is_filetype_enabled(filetype)
@@ -55,6 +56,14 @@ function M.follows_html_abbreviation(cursor)
     and (cursor.before:find("^%s*%S*$") or cursor.before:find(">%s*%S*$")) ~= nil
 end
 
+--- Returns whether another server or VimTeX completes the macros, links and tags of `buffer`.
+function M.has_markup_server(buffer)
+  return vim.b[buffer].vimtex ~= nil
+    or vim.iter(vim.lsp.get_clients({ bufnr = buffer })):any(function(client)
+      return MARKUP_SERVER_NAMES[client.name]
+    end)
+end
+
 function M.is_enabled(buffer)
   if not vim.api.nvim_buf_is_loaded(buffer) or vim.bo[buffer].buftype ~= "" then
     return false
@@ -64,13 +73,16 @@ function M.is_enabled(buffer)
     return true
   end
   -- Neovim assigns "conf" to an unrecognized file that has a line starting with "#".
-  return (filetype == "" or filetype == "conf") and EXTENSIONS[get_extension(buffer)] == true
-    or is_raw_notebook(buffer) and (options.current.filetypes or {}).json ~= false
+  if filetype == "" or filetype == "conf" then
+    return EXTENSIONS[get_extension(buffer)] == true
+  end
+  return is_raw_notebook(buffer) and (options.current.filetypes or {}).json ~= false
 end
 
 --- Returns the nearest directory with a root marker, else the working directory if it contains `buffer`, else nil.
 function M.find_root(buffer)
-  local path, working_directory = vim.api.nvim_buf_get_name(buffer), vim.fs.normalize(vim.fn.getcwd())
+  local path = vim.api.nvim_buf_get_name(buffer)
+  local working_directory = vim.fs.normalize(vim.fn.getcwd())
   local root = vim.fs.root(path == "" and working_directory or path, function(name)
     return vim.list_contains(ROOT_MARKERS, name)
   end)
@@ -78,7 +90,8 @@ function M.find_root(buffer)
   if root and root ~= vim.fs.normalize("~") then
     return root
   end
-  return (path == "" or vim.fs.relpath(working_directory, path)) and working_directory or nil
+  local is_under_working_directory = path == "" or vim.fs.relpath(working_directory, path)
+  return is_under_working_directory and working_directory or nil
 end
 
 return M

@@ -1,21 +1,32 @@
 -- Starts, looks up and restarts the LSP clients: one for each workspace root.
+local autocorrect = require("ngram-ls.autocorrect")
 local buffers = require("ngram-ls.buffers")
 local change_tracking = require("ngram-ls.change_tracking")
 local completion_plugins = require("ngram-ls.completion_plugins")
 local executable = require("ngram-ls.executable")
+local managed_server = require("ngram-ls.managed_server")
+local notices = require("ngram-ls.notices")
 local options = require("ngram-ls.options")
 local quick_fixes = require("ngram-ls.quick_fixes")
 local status = require("ngram-ls.status")
+local tasks = require("ngram-ls.tasks")
 local typing = require("ngram-ls.typing")
 
 local M = {}
 
 local CLIENT_NAME = "ngram-ls"
-local MAX_CRASH_COUNT, CRASH_WINDOW_SECONDS = 5, 180
+local PLUGIN_VERSION = require("ngram-ls.version")
+-- A server that crashes this often would crash again, so it is not restarted.
+local MAX_CRASH_COUNT = 5
+local CRASH_WINDOW_SECONDS = 180
+local MISSING_SERVER_NOTICE = "missing server"
 
 local crash_times = {}
 local stopped_client_ids = {}
 local is_disabled = false
+local is_installing_server = false
+local has_checked_for_update = false
+local reported_versions = { [PLUGIN_VERSION] = true }
 
 --- Returns the clients attached to `buffer`, or all clients if it is nil.
 function M.list_clients(buffer)
@@ -24,11 +35,6 @@ end
 
 function M.get_client(buffer)
   return M.list_clients(buffer)[1]
-end
-
-local function disable_until_restart(error_message)
-  is_disabled = true
-  vim.notify("ngram-ls: " .. error_message, vim.log.levels.WARN)
 end
 
 local function attach_all_buffers()
@@ -45,13 +51,15 @@ end
 
 local function on_exit(exit_code, signal, client_id)
   status.clear_progress(client_id)
-  if stopped_client_ids[client_id] or (exit_code == 0 and signal == 0) or vim.v.exiting ~= vim.NIL or is_disabled then
+  local has_crashed = not stopped_client_ids[client_id] and (exit_code ~= 0 or signal ~= 0)
+  if not has_crashed or vim.v.exiting ~= vim.NIL or is_disabled then
     return
   end
   table.insert(crash_times, 1, os.time())
   if crash_times[MAX_CRASH_COUNT] and crash_times[1] - crash_times[MAX_CRASH_COUNT] < CRASH_WINDOW_SECONDS then
-    local message = "the server crashed %d times in %d seconds. See :NgramLs log, then run :NgramLs restart"
-    return disable_until_restart(message:format(MAX_CRASH_COUNT, CRASH_WINDOW_SECONDS))
+    local message = "The server crashed %d times in %d seconds. See :NgramLs log, then run :NgramLs restart"
+    is_disabled = true
+    return notices.show_warning(message:format(MAX_CRASH_COUNT, CRASH_WINDOW_SECONDS))
   end
   vim.schedule(attach_all_buffers)
 end
@@ -59,13 +67,16 @@ end
 --- Wraps `client.request`. Callers pass their own response handlers, which bypass `handlers` of the configuration.
 local function intercept_requests(client)
   local send_request = client.request
-  function client.request(self, method, params, handler, ...)
-    if handler and method == "textDocument/codeAction" then
-      handler = quick_fixes.wrap_handler(client, handler)
-    elseif handler and method == "textDocument/completion" and (params.context or {}).enterAccepts == nil then
-      params, handler = completion_plugins.adapt_request(params, handler, typing.is_completion_suppressed())
+  function client.request(self, method, params, handler, buffer, ...)
+    if method == "textDocument/completion" and buffers.has_markup_server(buffer or 0) then
+      params = vim.tbl_deep_extend("force", params, { context = { hasMarkupServer = true } })
     end
-    return send_request(self, method, params, handler, ...)
+    if handler and method == "textDocument/codeAction" then
+      handler = quick_fixes.wrap_handler(client, buffer, handler)
+    elseif handler and method == "textDocument/completion" and (params.context or {}).enterAccepts == nil then
+      params, handler = completion_plugins.adapt_request(client, params, handler, typing.is_completion_suppressed())
+    end
+    return send_request(self, method, params, handler, buffer, ...)
   end
 end
 
@@ -83,6 +94,23 @@ local function preserve_code_defaults(client)
   end
 end
 
+--- Warns, once for each version, if the server of `client` has another version than the plugin.
+local function check_server_version(client, initialize_result)
+  local version = vim.tbl_get(initialize_result, "serverInfo", "version") or "unknown"
+  if reported_versions[version] then
+    return
+  end
+  reported_versions[version] = true
+  local remedy = managed_server.is_available() and ":NgramLs install-server sets up the matching server."
+    or "Install the same version of both."
+  local message = "The server %s has version %s and the plugin has %s, so some features may not work. %s"
+  notices.show_warning(message:format(client.config.cmd[1], version, PLUGIN_VERSION, remedy))
+end
+
+local function on_server_message(_, params)
+  notices.show_warning((params.message:gsub("^ngram%-ls: ", "")))
+end
+
 local function build_config(server_path, buffer)
   return vim.tbl_deep_extend("force", vim.lsp.config["*"] or {}, {
     name = CLIENT_NAME,
@@ -93,9 +121,9 @@ local function build_config(server_path, buffer)
       textDocument = { inlineCompletion = { dynamicRegistration = false } },
       workspace = { workspaceEdit = { documentChanges = true } },
     },
-    handlers = { ["ngram/status"] = status.on_status },
+    handlers = { ["ngram/status"] = status.on_status, ["window/showMessage"] = on_server_message },
     commands = quick_fixes.COMMANDS,
-    on_init = { intercept_requests, preserve_code_defaults },
+    on_init = { intercept_requests, preserve_code_defaults, autocorrect.register_client, check_server_version },
     on_exit = vim.schedule_wrap(on_exit),
   })
 end
@@ -115,12 +143,19 @@ function M.attach_buffer(buffer)
       return
     end
   end
-  if is_disabled then
+  if not has_checked_for_update then
+    has_checked_for_update = true
+    if managed_server.is_outdated() then
+      M.install_server()
+    end
+  end
+  if is_disabled or is_installing_server then
     return
   end
   local server_path, error_message = executable.find_server()
   if not server_path then
-    return disable_until_restart(error_message)
+    is_disabled = true
+    return notices.show_notice(MISSING_SERVER_NOTICE, error_message)
   end
   local config = build_config(server_path, buffer)
   if is_unnamed then
@@ -130,9 +165,26 @@ function M.attach_buffer(buffer)
 end
 
 function M.restart_clients()
-  is_disabled, crash_times = false, {}
+  is_disabled = false
+  crash_times = {}
+  notices.hide_notice(MISSING_SERVER_NOTICE)
   vim.iter(M.list_clients()):each(stop_client)
   attach_all_buffers()
+end
+
+--- Installs or updates the managed server. No server runs meanwhile, because Windows locks the files of one.
+function M.install_server()
+  if not tasks.is_running() then
+    is_installing_server = true
+    has_checked_for_update = true
+    M.restart_clients()
+  end
+  managed_server.install_server(function()
+    is_installing_server = false
+    -- After a failure that leaves no server, the offer is not repeated.
+    is_disabled = not executable.find_server()
+    attach_all_buffers()
+  end)
 end
 
 function M.apply_options()

@@ -1,4 +1,7 @@
 -- Integration with completion plugins, which request items from the server and show them in their own menu.
+local positions = require("ngram-ls.positions")
+local tab_guard = require("ngram-ls.tab_guard")
+
 local M = {}
 
 -- Methods without side effects must work under |textlock|, because expression mappings call them.
@@ -71,11 +74,17 @@ end
 
 --- Returns the name of the plugin or option that opens a menu while the user types, or nil.
 function M.get_active_name()
-  return find_loaded_plugin()
-    or package.loaded["mini.completion"] and "mini.completion"
-    or vim.fn.exists("+autocomplete") == 1 and vim.o.autocomplete and "'autocomplete'"
-    or vim.g.did_coc_loaded and "coc.nvim"
-    or nil
+  local plugin_name = find_loaded_plugin()
+  if plugin_name then
+    return plugin_name
+  elseif package.loaded["mini.completion"] then
+    return "mini.completion"
+  elseif vim.fn.exists("+autocomplete") == 1 and vim.o.autocomplete then
+    return "'autocomplete'"
+  elseif vim.g.did_coc_loaded then
+    return "coc.nvim"
+  end
+  return nil
 end
 
 --- Returns the state of the open nvim-cmp or blink.cmp menu, or nil. `first_item` is the server's highest item in it.
@@ -110,9 +119,10 @@ end
 
 --- Returns the `params` and `handler` of a plugin's completion request, adapted so that Enter cannot replace a complete
 --- word. With `is_suppressed`, an automatic request gets no items.
-function M.adapt_request(params, handler, is_suppressed)
+function M.adapt_request(client, params, handler, is_suppressed)
   local is_manual = find_loaded_plugin("is_manual_request") ~= nil
-  local follows_keyword = require("ngram-ls.positions").get_cursor().before:match("%w$")
+  local cursor = positions.get_cursor()
+  local follows_keyword = cursor.before:match("%w$")
   local is_answered = false
   local function respond(response_error, list, ...)
     if is_answered then
@@ -120,7 +130,11 @@ function M.adapt_request(params, handler, is_suppressed)
     end
     is_answered = true
     if list then
-      list = is_suppressed and not is_manual and create_suppressed_list() or list
+      if is_suppressed and not is_manual then
+        list = create_suppressed_list()
+      end
+      local item = vim.api.nvim_buf_is_loaded(cursor.buffer) and list.items[1] or nil
+      tab_guard.record_suggestion("menu", item and positions.get_item_suggestion(client, cursor, item))
       adapt_list(list, find_loaded_plugin(), follows_keyword)
     end
     return handler(response_error, list, ...)

@@ -3,7 +3,10 @@ local positions = require("ngram-ls.positions")
 
 local M = {}
 
-local HEAT_RGB, LEVEL_COUNT, OPACITY_PER_LEVEL = 0xFF6A00, 4, 0.13
+-- Orange shows on both dark and light backgrounds.
+local HEAT_RGB = 0xFF6A00
+-- Text stays legible at the highest level, which is about half opaque.
+local OPACITY_PER_LEVEL = 0.13
 -- The levels start at a surprisal of 11, 14, 17 and 20 bits.
 local LEVEL_ODDS = { "2,000", "16,000", "130,000", "1,000,000" }
 local CTERM_COLORS = { dark = { 236, 58, 94, 130 }, light = { 230, 223, 216, 209 } }
@@ -14,8 +17,8 @@ local is_enabled = false
 local function blend_color(background, opacity)
   local color = 0
   for _, channel_scale in ipairs({ 0x10000, 0x100, 1 }) do
-    local background_value, heat_value =
-      math.floor(background / channel_scale) % 256, math.floor(HEAT_RGB / channel_scale) % 256
+    local background_value = math.floor(background / channel_scale) % 256
+    local heat_value = math.floor(HEAT_RGB / channel_scale) % 256
     color = color + math.floor(background_value + (heat_value - background_value) * opacity) * channel_scale
   end
   return color
@@ -24,7 +27,7 @@ end
 local function define_highlights()
   local normal = vim.api.nvim_get_hl(0, { name = "Normal", link = false })
   local background = normal.bg or (vim.o.background == "dark" and 0 or 0xFFFFFF)
-  for level = 1, LEVEL_COUNT do
+  for level = 1, #LEVEL_ODDS do
     vim.api.nvim_set_hl(0, "NgramLsHeat" .. level, {
       bg = blend_color(background, level * OPACITY_PER_LEVEL),
       ctermbg = CTERM_COLORS[vim.o.background][level],
@@ -39,22 +42,23 @@ local function update_window(window)
   if not client then
     return
   end
-  local first_row, last_row, changedtick =
-    vim.fn.line("w0", window) - 1, vim.fn.line("w$", window) - 1, vim.b[buffer].changedtick
+  local first_row = vim.fn.line("w0", window) - 1
+  local last_row = vim.fn.line("w$", window) - 1
+  local changedtick = vim.b[buffer].changedtick
   local range = {
     start = { line = first_row, character = 0 },
     ["end"] = positions.to_lsp_position(client, buffer, last_row, #positions.get_line(buffer, last_row)),
   }
   local params = { textDocument = { uri = vim.uri_from_bufnr(buffer) }, range = range }
   client:request("ngram/surprisal", params, function(_, result)
-    if
-      not (is_enabled and result and vim.api.nvim_buf_is_loaded(buffer) and vim.b[buffer].changedtick == changedtick)
-    then
+    local is_current = vim.api.nvim_buf_is_loaded(buffer) and vim.b[buffer].changedtick == changedtick
+    if not (is_enabled and result and is_current) then
       return
     end
     vim.api.nvim_buf_clear_namespace(buffer, namespace, first_row, last_row + 1)
     for _, span in ipairs(result.spans) do
-      local start_position, end_position = span.range.start, span.range["end"]
+      local start_position = span.range.start
+      local end_position = span.range["end"]
       local start_index = positions.to_byte_index(client, buffer, start_position)
       vim.api.nvim_buf_set_extmark(buffer, namespace, start_position.line, start_index, {
         end_row = end_position.line,

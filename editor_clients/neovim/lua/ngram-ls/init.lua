@@ -9,7 +9,7 @@ function M.setup(options)
   end
 end
 
---- Returns the training progress or the perplexity of the current buffer. The text never contains "%".
+--- Returns the status item of the current buffer. The text never contains "%".
 function M.statusline()
   return require("ngram-ls.status").get_text(vim.api.nvim_get_current_buf())
 end

@@ -1,4 +1,4 @@
--- The default mappings. They exist only in Insert mode, so that a user's mapping made at any time takes precedence.
+-- The default mappings. They exist only in their own mode, so that a user's mapping made at any time takes precedence.
 local buffers = require("ngram-ls.buffers")
 local options = require("ngram-ls.options")
 local typing = require("ngram-ls.typing")
@@ -12,8 +12,11 @@ M.DEFAULT_ACTIONS = {
   ["<M-Right>"] = "accept-word",
   ["<C-e>"] = "dismiss",
   ["<C-Space>"] = "suggest",
+  ["<M-Bslash>"] = "continue",
+  ["<C-g><C-g>"] = "continue",
 }
 
+local SEARCH_KEY = "grr"
 local DESCRIPTION_PREFIX = "ngram-ls: "
 -- Preset mappings of blink.cmp that only jump in a snippet or close its menu. Ours replace them and fall back to them.
 local BLINK_DESCRIPTIONS = { ["<Tab>"] = "blink.cmp: Snippet Forward", ["<C-e>"] = "blink.cmp: Cancel" }
@@ -67,16 +70,20 @@ end
 --- Returns the keys for a press of `key`: those of its action if that applies, else those of its previous meaning.
 local function get_mapped_keys(key, blink_mapping)
   local keys
+  local is_snippet_active = blink_mapping and require("blink.cmp").snippet_active or vim.snippet.active
   -- In code, every key keeps its meaning unless a suggestion for a comment is visible.
   local is_active = not buffers.is_code(0) or require("ngram-ls").has_suggestion()
   if key ~= "<Tab>" then
     keys = is_active and typing.actions[M.DEFAULT_ACTIONS[key]]()
-  elseif (blink_mapping and require("blink.cmp").snippet_active or vim.snippet.active)({ direction = 1 }) then
+  elseif is_snippet_active({ direction = 1 }) then
     keys = not blink_mapping and "<Cmd>lua vim.snippet.jump(1)<CR>"
-  elseif is_active and (typing.has_selection() or not typing.is_within_reaction_time()) then
+  elseif is_active and typing.can_accept_with_tab() then
     keys = typing.actions.accept(true)
   end
-  return keys or blink_mapping and vim.fn.keytrans(blink_mapping.callback() or "") or key
+  if keys then
+    return keys
+  end
+  return blink_mapping and vim.fn.keytrans(blink_mapping.callback() or "") or key
 end
 
 function M.add_mappings()
@@ -97,12 +104,26 @@ function M.add_mappings()
   end
 end
 
---- Removes the mappings from `buffer`, which is the current buffer.
+--- Adds or removes the current buffer's Visual mode mapping that searches for the selection.
+function M.update_search_mapping(is_visual_mode)
+  local mapping = vim.fn.maparg(SEARCH_KEY, "x", false, true)
+  if not is_visual_mode then
+    if has_description_prefix(mapping, DESCRIPTION_PREFIX) then
+      vim.keymap.del("x", SEARCH_KEY, { buffer = true })
+    end
+  elseif options.current.keys ~= false and vim.tbl_isempty(mapping) and not buffers.is_code(0) then
+    vim.keymap.set("x", SEARCH_KEY, "<Plug>(ngram-ls-search)", { buffer = true, desc = DESCRIPTION_PREFIX .. "search" })
+  end
+end
+
+--- Removes the Insert mode mappings from `buffer`, which is the current buffer.
 function M.remove_mappings(buffer)
   local own_mappings = vim.tbl_filter(function(mapping)
     return has_description_prefix(mapping, DESCRIPTION_PREFIX)
   end, vim.api.nvim_buf_get_keymap(buffer, "i"))
-  last_conflicts = #own_mappings > 0 and find_conflicts() or last_conflicts
+  if #own_mappings > 0 then
+    last_conflicts = find_conflicts()
+  end
   for _, mapping in ipairs(own_mappings) do
     vim.api.nvim_buf_del_keymap(buffer, "i", mapping.lhs)
   end

@@ -2,6 +2,7 @@
 local completion_plugins = require("ngram-ls.completion_plugins")
 local options = require("ngram-ls.options")
 local positions = require("ngram-ls.positions")
+local tab_guard = require("ngram-ls.tab_guard")
 
 local M = {}
 
@@ -10,7 +11,7 @@ local COMPLETEOPT = "menuone,noselect"
 -- In the popup menu, these keys select an item that Enter would then accept.
 local CURSOR_KEYS = vim.tbl_map(vim.keycode, { "<Up>", "<Down>", "<S-Up>", "<S-Down>", "<PageUp>", "<PageDown>" })
 
--- The buffer and its previous 'completeopt', while this module owns the popup menu.
+-- The buffer, its previous 'completeopt' and the first item, while this module owns the popup menu.
 local saved_state
 
 function M.is_open()
@@ -19,6 +20,11 @@ end
 
 function M.has_selection()
   return M.is_open() and vim.fn.complete_info({ "selected" }).selected >= 0
+end
+
+--- Returns the first completion item of the open menu, or nil.
+function M.get_first_item()
+  return M.is_open() and saved_state.first_item or nil
 end
 
 --- Returns whether another completion mode, such as CTRL-X CTRL-O, is active.
@@ -39,6 +45,7 @@ local function restore_completeopt()
 end
 
 function M.close_menu()
+  tab_guard.record_suggestion("menu", nil)
   if M.is_open() then
     vim.fn.complete(vim.fn.col("."), {})
   end
@@ -59,7 +66,9 @@ function M.show_items(client, cursor, items)
   saved_state = nil
   vim.bo.completeopt = COMPLETEOPT
   vim.fn.complete(positions.get_item_start(client, cursor.buffer, items[1]) + 1, entries)
+  state.first_item = items[1]
   saved_state = state
+  tab_guard.record_suggestion("menu", positions.get_item_suggestion(client, cursor, items[1]))
 end
 
 -- Cursor keys close the menu and move the cursor. A user's mapping to one of them has a different `typed_key`.

@@ -31,4 +31,10 @@ function M.get_item_start(client, buffer, item)
   return M.to_byte_index(client, buffer, (item.textEdit.range or item.textEdit.insert).start)
 end
 
+--- Returns the text before `cursor`, as it is (`before`) and after accepting the completion item `item` (`completed`).
+function M.get_item_suggestion(client, cursor, item)
+  local start_index = M.get_item_start(client, cursor.buffer, item)
+  return { before = cursor.before, completed = cursor.before:sub(1, start_index) .. item.textEdit.newText }
+end
+
 return M

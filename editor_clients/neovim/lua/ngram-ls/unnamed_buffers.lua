@@ -6,7 +6,8 @@ local M = {}
 
 local function set_diagnostics(client, buffer, lsp_diagnostics)
   local diagnostics = vim.tbl_map(function(diagnostic)
-    local start_position, end_position = diagnostic.range.start, diagnostic.range["end"]
+    local start_position = diagnostic.range.start
+    local end_position = diagnostic.range["end"]
     return {
       lnum = start_position.line,
       col = positions.to_byte_index(client, buffer, start_position),
