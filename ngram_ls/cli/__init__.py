@@ -2,6 +2,7 @@
 
 import argparse
 import atexit
+import errno
 import gc
 import os
 import sys
@@ -82,11 +83,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except NgramError as error:
         print_warning(str(error))
-    except BrokenPipeError:
-        # Python flushes once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return _EXIT_BROKEN_PIPE
     except OSError as error:
+        if _is_broken_pipe(error):
+            # Python flushes once more as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return _EXIT_BROKEN_PIPE
         print_warning(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error))
     except MemoryError:
         print_warning("out of memory")
@@ -97,6 +98,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     else:
         return exit_status
     return EXIT_ERROR
+
+
+def _is_broken_pipe(error: OSError) -> bool:
+    """Windows reports a write to a closed pipe as EINVAL."""
+    is_windows_variant = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+    return isinstance(error, BrokenPipeError) or is_windows_variant
 
 
 def build_parser(command_names: Collection[str]) -> tuple[argparse.ArgumentParser, list[argparse.ArgumentParser]]:

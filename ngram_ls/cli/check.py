@@ -18,6 +18,7 @@ from ngram_ls.workspace.settings import Severity
 
 _EXIT_FINDINGS = 1
 _MAX_CORE_COUNT = 8
+"""Bounds the memory of the forked processes."""
 _SEVERITIES = [*get_args(Severity)[1:], "never"]
 """In increasing order."""
 

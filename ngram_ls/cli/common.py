@@ -28,14 +28,14 @@ def configure_output_encoding() -> None:
 
     def replace_with_ascii(error: UnicodeError) -> tuple[str, int]:
         assert isinstance(error, UnicodeEncodeError)
-        return error.object[error.start : error.end].translate(_ASCII_PUNCTUATION).encode(
-            "ascii", "replace"
-        ).decode(), error.end
+        text = error.object[error.start : error.end].translate(_ASCII_PUNCTUATION)
+        return text.encode("ascii", "replace").decode(), error.end
 
     codecs.register_error("ngram-ls", replace_with_ascii)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            is_code_page = sys.platform == "win32" or codecs.lookup(stream.encoding).name.startswith("cp")
+            is_windows_default = sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ
+            is_code_page = is_windows_default or codecs.lookup(stream.encoding).name.startswith("cp")
             stream.reconfigure(encoding="utf-8" if is_code_page and not stream.isatty() else None, errors="ngram-ls")
 
 
@@ -86,7 +86,7 @@ def escape_control_characters(text: str) -> str:
 
 def format_count(count: int, noun: str) -> str:
     """Return "1 file" or "1,200 files" for the `noun` "file"."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun if count == 1 else f'{noun}s'}"
 
 
 def print_warning(message: str) -> None:

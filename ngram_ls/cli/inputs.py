@@ -186,7 +186,7 @@ class InputDocuments:
             else:
                 skipped_path = listing.get_path(name)
                 display_path = path / skipped_path.relative_to(real_path) if real_path in skipped_path.parents else path
-                self._skipped[str(display_path) + "/" * name.endswith("/")] = reason
+                self._skipped[f"{display_path}/" if name.endswith("/") else str(display_path)] = reason
         # A subdirectory may be a separate workspace.
         get_directory_engine = cache(lambda directory: self._get_engine(directory, engine.root))
         for file in map(listing.get_path, sorted(listing.files | listing.deferred_files)):

@@ -31,7 +31,9 @@ def read_vocabulary(args: argparse.Namespace) -> list[str] | None:
 
 def to_json_number(value: float | None) -> float | str | None:
     """Return `value`, with infinity as a string that Python's `float` and JavaScript's `Number` both parse."""
-    return value if value is None or math.isfinite(value) else "-" * (value < 0) + "Infinity"
+    if value is None or math.isfinite(value):
+        return value
+    return "-Infinity" if value < 0 else "Infinity"
 
 
 def count_ngrams(model: BackoffModel) -> list[int]:

@@ -15,6 +15,7 @@ from ngram_ls.text.formats import detect_format
 OutputKind = Literal["model", "counts file", "report"]
 COUNTS_HEADER = b"ngram\tcount\teffective\n"
 _HEADER_BYTES = 1 << 16
+"""How much of an existing file is read to recognize its kind."""
 _SIGNATURES: dict[OutputKind, re.Pattern[bytes]] = {
     "model": re.compile(MAGIC + rb'.{8}\{"version"|(?:\xef\xbb\xbf)?\s*\\data\\\s+ngram\s', re.DOTALL),
     "counts file": re.compile(COUNTS_HEADER.rstrip() + rb"\r?\n"),

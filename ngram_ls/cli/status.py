@@ -67,7 +67,7 @@ def run(args: argparse.Namespace) -> int:
     lines += [
         "",
         "Locations",
-        *(f"  {name}: {path}" + " (none yet)" * (not path.exists()) for name, path in locations.items()),
+        *(f"  {name}: {path}{'' if path.exists() else ' (none yet)'}" for name, path in locations.items()),
     ]
     print(*map(escape_control_characters, lines), sep="\n")
     return 0

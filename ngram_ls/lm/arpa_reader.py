@@ -20,17 +20,22 @@ from ngram_ls.lm.trie import MAX_READ_ORDER
 from ngram_ls.lm.vocabulary import BOUNDARY, RESERVED, START, UNKNOWN, Vocabulary
 
 LOG_OF_ZERO = -99
+"""The convention of ARPA files."""
 _LOG_OF_MISSING_RESERVED = -7
 """For <unk> or </s> in a file that lacks them: negligible in a sum, yet without dominating a perplexity."""
 _LOG_OF_INFINITY = 100
+"""A larger log backoff weight is rejected."""
 _TOLERANCE = 1e-4
+"""A log probability may exceed 0 by this much, from rounding in the toolkit that wrote it."""
 _BLOCK_BYTES = 1 << 18
 _GZIP_MAGIC = b"\x1f\x8b"
 _COUNT_LINE = re.compile(rb"ngram\s+(\d{1,9})\s*=\s*(\d{1,18})")
 _IRSTLM_HEADER = re.compile(rb"([iq]ARPA)(?:\s+\d+)*")
 _HEADING = re.compile(rb"\n[ \t]*\\")
 _START_ID = -1
+"""For <s>, which has no id in the vocabulary."""
 _NO_ID = -2
+"""For a word that is not among the 1-grams."""
 
 
 class _LineError(Exception):

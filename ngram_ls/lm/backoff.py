@@ -20,6 +20,7 @@ KIND = "model"
 MAX_LOG_BACKOFF = 30
 """Keeps the product of all levels' backoff weights from overflowing."""
 _QUANTIZATION_STEP = 1 / 2048
+"""Of a logarithm. With it, 16 bits cover -16 to 16."""
 
 
 class RepeatedNgramError(ValueError):

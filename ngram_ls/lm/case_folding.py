@@ -11,6 +11,7 @@ from ngram_ls.lm.trie import Trie, pack_keys
 from ngram_ls.lm.vocabulary import RESERVED, START, Vocabulary
 
 _MIN_PROBABILITY = 1e-99
+"""A floor on joint probabilities, so that no context has zero weight."""
 
 
 def fold_case(model: BackoffModel, normalize_word: Callable[[str], str]) -> BackoffModel:

@@ -9,12 +9,15 @@ from ngram_ls.arrays import Floats, Ints
 from ngram_ls.lm.vocabulary import RESERVED, Vocabulary
 
 _SAMPLE_SIZE = 6000
+"""The number of vocabulary words that the letter trigrams are counted in, which bounds the time."""
 _SYMBOL_COUNT = 32
+"""The 30 commonest letters, and the two symbols below."""
 _WORD_BOUNDARY = 0
 _OTHER = 1
 _OTHER_LETTER_COUNT = 40
 """Letters outside the sample's alphabet share one symbol, whose probability is divided by this."""
 _PRIOR_WEIGHT = 8.0
+"""The pseudo-count of the lower-order distribution, in Dirichlet smoothing."""
 
 
 class CharacterModel:

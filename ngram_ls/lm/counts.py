@@ -11,6 +11,7 @@ from ngram_ls.lm.trie import ABSENT, MAX_ORDER, Trie, pack_keys
 from ngram_ls.lm.vocabulary import BOUNDARY, Vocabulary
 
 _BLOCK_SIZE = 1 << 16
+"""The number of elements in one pass, which keeps temporary arrays small."""
 _MAX_PACKED_BITS = 64
 
 
@@ -35,7 +36,7 @@ class NgramCounts:
         for level in range(2, order + 1):
             # `lower_nodes` has the node of the shorter n-gram that ends at each token; `nodes` gets this level's.
             lower_nodes = nodes
-            nodes = np.full(len(ids) * (level < order), ABSENT, np.int32)
+            nodes = np.full(len(ids) if level < order else 0, ABSENT, np.int32)
             columns = list(zip(*_count_level(ids, lower_nodes, nodes, level), strict=True))
             # Concatenate and free one column at a time, to limit peak memory.
             del lower_nodes
@@ -83,8 +84,8 @@ def _count_level(ids: Ints, lower_nodes: Ints, nodes: Ints, level: int) -> Itera
             suffixes = lower_nodes.take(suffixes)
         yield keys.take(run_starts), (run_starts + token_count).astype(np.int32), suffixes.astype(np.int32)
         last_key = keys[-1]
-        node_count = node_count + len(run_starts)
-        token_count = token_count + len(keys)
+        node_count += len(run_starts)
+        token_count += len(keys)
     yield np.empty(0, np.int64), np.array([token_count], np.int32), np.empty(0, np.int32)
 
 

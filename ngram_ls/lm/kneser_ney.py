@@ -15,6 +15,7 @@ from ngram_ls.lm.trie import ABSENT, Trie, pack_keys, unpack_keys
 from ngram_ls.lm.vocabulary import RESERVED, Vocabulary
 
 FALLBACK_DISCOUNTS = (0.0, 0.5, 1.0, 1.5)
+"""For the counts 0, 1, 2 and more: those of KenLM's --discount_fallback."""
 
 
 def count_frequencies(counts: Ints, limit: int = 5) -> Ints:

@@ -11,6 +11,7 @@ from ngram_ls.lm.trie import ABSENT, Trie, pack_keys
 from ngram_ls.lm.vocabulary import BOUNDARY, Vocabulary
 
 _BLOCK_SIZE = 1 << 15
+"""The number of elements in one pass, which keeps temporary arrays small."""
 
 
 @dataclass

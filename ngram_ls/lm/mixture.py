@@ -12,6 +12,7 @@ from ngram_ls.lm.model import NgramModel, Scores
 from ngram_ls.lm.vocabulary import RESERVED, UNKNOWN, Vocabulary
 
 _TYPICAL_BIGRAM_COUNT = 50_000
+"""Centres the feature `workspace_size`, for which the weights were fitted."""
 
 
 class MergedVocabulary:

@@ -19,6 +19,7 @@ from ngram_ls.lm.trie import MAX_READ_ORDER, Trie
 from ngram_ls.lm.vocabulary import START, Vocabulary
 
 _TOLERANCE = 1e-4
+"""A log probability may exceed 0 by this much, from rounding."""
 VocabularyLoader = Callable[[], Vocabulary]
 
 

@@ -10,7 +10,9 @@ from ngram_ls.arrays import Floats, Ints
 from ngram_ls.errors import NgramError
 
 _TOLERANCE = 1e-6
+"""Keeps rounding from adding a word to a nucleus whose sum is exactly `top_p`."""
 _BLOCK_SIZE = 512
+"""A block is sampled first, and then a word in it, which avoids a cumulative sum of the whole vocabulary."""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from ngram_ls.lm.perfect_hash import PerfectHash, WordIndex
 from ngram_ls.lm.vocabulary import BOUNDARY, RESERVED, START, UNKNOWN
 
 _BLOCK_SIZE = 1 << 16
+"""The number of elements in one pass, which keeps temporary arrays small."""
 _BLOCK_SENTENCES = 2048
 _LOG_OF_ZERO = -1e30
 """Finite, so that multiplying it by 0 does not give NaN."""

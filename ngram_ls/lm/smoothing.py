@@ -20,8 +20,11 @@ from ngram_ls.lm.trie import Trie
 
 DEFAULT_METHOD = "modified-kneser-ney"
 _KATZ_THRESHOLD = 5
+"""Larger counts are not discounted, as Katz (1987) suggests."""
 _STUPID_BACKOFF_FACTOR = 0.4
+"""From Brants et al. (2007)."""
 _BLOCK_SIZE = 1 << 15
+"""The number of elements in one pass, which keeps temporary arrays small."""
 
 
 class Estimate(NamedTuple):

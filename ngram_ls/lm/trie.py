@@ -19,6 +19,7 @@ MAX_READ_ORDER = 10
 _WORD_BITS = 32
 _WORD_MASK = (1 << _WORD_BITS) - 1
 _MIN_QUERIES_TO_SORT = 200
+"""Sorted queries make a binary search cache-friendly, but few do not repay the sort."""
 
 
 def pack_keys(parents: Ints, words: Ints) -> Ints:

@@ -11,8 +11,10 @@ from ngram_ls.lm.smoothing import Level, find_complete_contexts, get_method
 from ngram_ls.lm.trie import ABSENT
 
 _MAX_SAMPLE_SIZE = 20_000
+"""In tokens. It bounds the cost of one evaluation of the objective."""
 _INITIAL_STEP = 2.0
 _MIN_STEP = 0.02
+"""The search ends when the parameters are known to about 2%."""
 _SEARCH_RADIUS = 14
 """The bound on each coordinate, in natural logarithms."""
 

@@ -28,6 +28,7 @@ from ngram_ls.workspace.result_files import FINDINGS_SUFFIX, SENTENCES_SUFFIX
 _WORKSPACES_DIRECTORY = "workspaces"
 _POINTER_FILE = "current.json"
 _LOCK_TIMEOUT_SECONDS = 120.0
+"""The holder may be training on a workspace of the maximum size."""
 
 
 class _Pointer(NamedTuple):

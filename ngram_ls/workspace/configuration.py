@@ -27,10 +27,13 @@ class Configuration:
         self.root = root
         self.overrides = dict(overrides)
         self.personal = personal
-        roots = [None] * personal + [root] * bool(root)
+        roots: list[Path | None] = [None] if personal else []  # None selects the personal lists.
+        if root:
+            roots.append(root)
         self._list_files = [ListFile.from_name(name, list_root) for name in _LIST_NAMES for list_root in roots]
         self._watched_paths = get_settings_paths(root, personal) + [file.path for file in self._list_files]
-        self._watched_paths += [get_editor_excludes_path()] * personal
+        if personal:
+            self._watched_paths.append(get_editor_excludes_path())
         self.ignore_patterns = IgnorePatterns(())
         self.read_files()
 

@@ -134,7 +134,8 @@ class DocumentListing:
                 if path_parts and name != path_parts[0]:
                     continue
                 try:
-                    entry_name = name + "/" * (is_directory := entry.is_dir())
+                    is_directory = entry.is_dir()
+                    entry_name = f"{name}/" if is_directory else name
                     if not (is_directory or is_document_name(name, settings.extra_formats)):
                         continue
                     status = entry.stat(follow_symlinks=False)

@@ -18,6 +18,7 @@ from ngram_ls.workspace.paths import resolve_path
 _SEPARATORS = str.maketrans({"\\": "/", "\b": "/b", "\t": "/t", "\n": "/n", "\f": "/f", "\r": "/r"})
 _ALTERNATIVES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _MAX_ALTERNATIVES = 100
+"""The expansion of braces is exponential."""
 _HOME_VARIABLE = re.compile(r"^(?:\$HOME|\$\{(?:env:)?HOME\}|\$\{userHome\}|%USERPROFILE%)(?=/)")
 _FILE_URI_PREFIX = re.compile(
     r"""^file:(?:

@@ -15,8 +15,10 @@ if TYPE_CHECKING:
 TIMEOUT_SECONDS = 1.0
 """For one pattern, and as much again per million characters of the document."""
 _MAX_TIMEOUT_COUNT = 3
+"""Bounds the time that slow patterns can cost."""
 _MAX_PATTERN_COUNT = 200
 _MAX_EXPANDED_LENGTH = 100_000
+"""Compiling unrolls counted repeats, and has no timeout."""
 _MIN_REPEAT_COUNT = re.compile(r"(\)?)\{(\d{1,9})")
 
 

@@ -30,13 +30,14 @@ from ngram_ls.workspace.setting_values import (
 GhostText = Literal["off", "shy", "normal", "bold"]
 Severity = Literal["off", "hint", "information", "warning", "error"]
 _MAX_SYNTAX_ERRORS = 20
+"""Each one costs another parse of the file."""
 _EXCLUDE_SYNONYM = re.compile(r"exclu|ignor|skip", re.IGNORECASE)
 _MIN_KEY_SIMILARITY = 0.8
+"""The Jaro-Winkler similarity from which a key counts as a misspelling of "exclude"."""
 LEARNING_PAUSED = "nothing new is learned until this is corrected, as `exclude` may be incomplete"
 _CHOICES = {"ghost-text": GhostText, "sensitivity": Sensitivity, "english": English}
-_HINT_CODES = ("unlikely-phrase", "consistency")
-_DEFAULT_SEVERITIES = {code: "hint" if code in _HINT_CODES else "information" for code in get_args(Code)}
-_DEFAULT_SEVERITIES["repetition"] = "off"
+_LOWER_SEVERITIES = {"unlikely-phrase": "hint", "consistency": "hint", "repetition": "off"}
+_DEFAULT_SEVERITIES = {code: _LOWER_SEVERITIES.get(code, "information") for code in get_args(Code)}
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from ngram_ls.text.files import MAX_DOCUMENT_BYTES, is_office_document
 from ngram_ls.workspace.discovery import DocumentListing
 
 _SAMPLE_COUNT = 200
+"""Estimates the share of prose to within a few percent."""
 _SAMPLE_BYTES = 6000
 
 

@@ -138,7 +138,6 @@ def test_any_locale(write_files):
     assert ('"widnow"' in message, line.index("widnow"), result.stderr) == (True, caret.index("^"), "")
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows reports a closed pipe as another error")
 def test_a_closed_pipe_is_quiet(write_files):
     command = [sys.executable, "-m", "ngram_ls", "complete", "the "]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:

@@ -12,7 +12,9 @@ SERVER_RECORD_FILE = "ngram-ls-path"
 
 def build_server_record() -> bytes:
     entry_point = Path(sys.argv[0])
-    directories = [entry_point.parent] * (entry_point.stem == "ngram-ls") + [Path(sysconfig.get_path("scripts"))]
+    directories = [Path(sysconfig.get_path("scripts"))]
+    if entry_point.stem == "ngram-ls":
+        directories.insert(0, entry_point.parent)
     programs = filter(None, (shutil.which("ngram-ls", path=directory.absolute()) for directory in directories))
     path = next(programs, "")
     # Microsoft Store Python redirects AppData. Elsewhere a link is kept, as its target may change with an upgrade.
