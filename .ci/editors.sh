@@ -12,5 +12,5 @@ export PATH="$PATH:$tool_directory/editors/bin"
 export NGRAM_LS_TEST_EDITORS="$tool_directory/editors/bin"
 export NGRAM_LS_TEST_OLDEST_NVIM="$tool_directory/oldest-neovim/bin/nvim"
 
-(cd editor_clients/neovim && stylua --check . && selene .)
+(cd editor_clients/neovim && stylua --check --config-path stylua.toml . ../../{lua,plugin} && selene . ../../{lua,plugin})
 (cd editor_clients/vscode && npm run --silent vsix && npm run --silent check)
