@@ -1,11 +1,10 @@
 """The engine's completions, ghost text and continuations."""
 
-from concurrent.futures import Future
 from typing import TYPE_CHECKING
 
 from ngram_ls.engine.documents import validate_offset
 from ngram_ls.engine.host import ModelHost
-from ngram_ls.neural.client import NeuralClient
+from ngram_ls.neural.client import NeuralClient, PendingResult
 from ngram_ls.text.document import Document
 from ngram_ls.workspace.configuration import Configuration
 
@@ -57,7 +56,7 @@ class Completer:
             document, offset, self._get_predictor().get_ghost_text(document, offset, options, selected)
         )
 
-    def get_pending_passes(self) -> Future[None] | None:
+    def get_pending_passes(self) -> PendingResult | None:
         """Return the future of the neural model's passes for the last prediction, if they are running."""
         future = self._neural_client.last_prediction
         return future if future and not future.done() and self._neural_client.get_state() == "running" else None

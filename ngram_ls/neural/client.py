@@ -14,10 +14,10 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal
 
 from ngram_ls.neural import installation, messages
-from ngram_ls.neural.messages import ComparisonRequest, ExtensionRequest, PredictionRequest, Request
+from ngram_ls.neural.messages import ExtensionRequest, PredictionRequest, Request
 
 if TYPE_CHECKING:
     from ngram_ls.neural.tokenizer import Tokenizer
@@ -31,10 +31,9 @@ RESTART_DELAY_SECONDS = 60
 """After a crash. It doubles with each one."""
 _MAX_QUEUED_REQUESTS = 2000
 _MAX_CACHED_CONTEXTS = 24
-_MAX_CACHED_COMPARISONS = 20_000
 
-_Key = TypeVar("_Key")
-_Value = TypeVar("_Value")
+PendingResult = Future["list[WordScores] | None"]
+"""The scores of each text of an `ExtensionRequest`, none for a `PredictionRequest`, or None if the worker failed."""
 
 
 class _WorkerProcess:
@@ -78,12 +77,11 @@ class NeuralClient:
         self._failure_count = 0
         self._restart_time = 0.0
         self._request_ids = itertools.count()
-        self._futures: dict[int, Future[Any]] = {}
-        self.last_prediction: Future[None] | None = None
+        self._futures: dict[int, PendingResult] = {}
+        self.last_prediction: PendingResult | None = None
         """It is done when the passes that `score_word` last started are."""
         self._last_prediction_key: tuple[str, str, tuple[str, ...]] | None = None
         self._scores_by_context: OrderedDict[str, WordScores] = OrderedDict()
-        self._comparisons: OrderedDict[tuple[str, str], Future[float | None]] = OrderedDict()
 
     @property
     def worker_pid(self) -> int | None:
@@ -93,7 +91,6 @@ class NeuralClient:
         with self._lock:
             if (stamp := installation.get_install_stamp(self.model_directory)) != self._install_stamp:
                 self.stop_worker()
-                self._comparisons.clear()
                 self._tokenizer = None
                 self._install_stamp = stamp
                 self.failure_reason = None
@@ -151,7 +148,7 @@ class NeuralClient:
             self.wait_for_result(future)
         return self._scores_by_context.get(context.removesuffix(" "))
 
-    def score_extensions(self, context: str, texts: list[str]) -> "Future[list[WordScores] | None]":
+    def score_extensions(self, context: str, texts: list[str]) -> PendingResult:
         """Return a future of the first-token scores after `context` plus each of `texts`, or of None on failure."""
         with self._lock:
             self._last_prediction_key = None
@@ -159,29 +156,20 @@ class NeuralClient:
                 lambda request_id: ExtensionRequest(request_id, context, texts, self.is_blocking)
             )
 
-    def compare_texts(self, original: str, corrected: str) -> Future[float | None]:
-        """Return a future of log P(`corrected`) - log P(`original`), or of None if the model is unavailable."""
-        with self._lock:
-            future = self._comparisons.get((original, corrected))
-            if future is None or (future.done() and future.result() is None):
-                future = self._submit_request(lambda request_id: ComparisonRequest(request_id, original, corrected))
-            _store_recent(self._comparisons, (original, corrected), future, _MAX_CACHED_COMPARISONS)
-            return future
-
-    def wait_for_result(self, future: Future[_Value | None]) -> _Value | None:
+    def wait_for_result(self, future: PendingResult) -> "list[WordScores] | None":
         """Return the result of `future`. A worker that takes RESULT_TIMEOUT_SECONDS counts as dead."""
         try:
             return future.result(RESULT_TIMEOUT_SECONDS)
         except TimeoutError:
-            self.report_timeout()
+            self._record_timeout()
             return None
 
-    def report_timeout(self) -> None:
+    def _record_timeout(self) -> None:
         """Treat the worker as dead."""
         self._record_failure("the neural model's process stopped responding")
 
-    def _submit_request(self, build_request: Callable[[int], Request]) -> Future[Any]:
-        future = Future[Any]()
+    def _submit_request(self, build_request: Callable[[int], Request]) -> PendingResult:
+        future: PendingResult = Future()
         future.set_running_or_notify_cancel()  # Callers share it, so none may cancel it.
         if self.start_worker():
             self._futures[request_id := next(self._request_ids)] = future
@@ -194,7 +182,7 @@ class NeuralClient:
         assert self._worker
         self._worker.outbox.put(request)
         if self._worker.outbox.qsize() > _MAX_QUEUED_REQUESTS:
-            self.report_timeout()
+            self._record_timeout()
 
     def _record_failure(self, reason: str, is_permanent: bool = False) -> None:
         with self._lock:
@@ -259,22 +247,19 @@ class NeuralClient:
                 if worker is not self._worker:
                     return
                 if isinstance(reply, messages.Result):
-                    result: object = reply.value
-                    if isinstance(reply.value, list):
-                        result = [WordScores.from_bytes(tokenizer, row, {}) for row in reply.value]
-                    self._futures.pop(reply.request_id).set_result(result)
+                    rows = [WordScores.from_bytes(tokenizer, row, {}) for row in reply.distributions]
+                    self._futures.pop(reply.request_id).set_result(rows)
                 elif scores := WordScores.from_message(tokenizer, reply, self._scores_by_context.get(reply.context)):
-                    _store_recent(self._scores_by_context, reply.context, scores, _MAX_CACHED_CONTEXTS)
+                    self._store_scores(reply.context, scores)
+
+    def _store_scores(self, context: str, scores: "WordScores") -> None:
+        self._scores_by_context[context] = scores
+        self._scores_by_context.move_to_end(context)
+        if len(self._scores_by_context) > _MAX_CACHED_CONTEXTS:
+            self._scores_by_context.popitem(last=False)
 
 
 @cache
 def get_blocking_client(model_directory: Path) -> NeuralClient:
     """Return the client that all synchronous callers in this process share, so that one copy of the model loads."""
     return NeuralClient(model_directory, is_blocking=True)
-
-
-def _store_recent(cache: OrderedDict[_Key, _Value], key: _Key, value: _Value, max_size: int) -> None:
-    cache[key] = value
-    cache.move_to_end(key)
-    if len(cache) > max_size:
-        cache.popitem(last=False)

@@ -35,12 +35,6 @@ class ExtensionRequest(Struct, tag=True, frozen=True):
     is_blocking: bool = False
 
 
-class ComparisonRequest(Struct, tag=True, frozen=True):
-    request_id: int
-    original: str
-    corrected: str
-
-
 class TreeNode(Struct, frozen=True, array_like=True):
     """A summary of the next-token distribution after one token path."""
 
@@ -63,8 +57,8 @@ class Scores(Struct, tag=True):
 
 class Result(Struct, tag=True):
     request_id: int
-    value: float | list[bytes] | None = None
-    """The log-likelihood ratio for a `ComparisonRequest`, or the distributions for an `ExtensionRequest`."""
+    distributions: list[bytes] = []
+    """For each text of an `ExtensionRequest`, as in `Scores`."""
 
 
 class Ready(Struct, tag=True):
@@ -77,7 +71,7 @@ class Failure(Struct, tag=True):
     reason: str
 
 
-Request = PredictionRequest | ExtensionRequest | ComparisonRequest
+Request = PredictionRequest | ExtensionRequest
 Reply = Scores | Result | Ready | Failure
 
 

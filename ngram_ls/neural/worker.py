@@ -1,7 +1,7 @@
 """The inference process: `python -m ngram_ls.neural.worker MODEL_DIRECTORY`.
 
-In order of priority it extends continuations, runs the latest prediction request, reads a longer context, and compares
-texts. Only the last two are interrupted: a prediction pass is short, and the next context often reuses it.
+In order of priority it extends continuations, runs the latest prediction request, and reads a longer context. Only the
+last is interrupted: a prediction pass is short, and the next context often reuses it.
 """
 
 import os
@@ -9,19 +9,18 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import IO
 
 from ngram_ls.errors import NgramError
 from ngram_ls.neural import installation, messages
-from ngram_ls.neural.comparison import TextComparer
 from ngram_ls.neural.config import ModelConfig
 from ngram_ls.neural.context_cache import ContextLimits
 from ngram_ls.neural.cpu_budget import MIN_PASS_PROBABILITY, CpuBudget
-from ngram_ls.neural.messages import ComparisonRequest, ExtensionRequest, PredictionRequest, Reply, Request
+from ngram_ls.neural.messages import ExtensionRequest, PredictionRequest, Reply, Request
 from ngram_ls.neural.prediction_session import PredictionSession
 from ngram_ls.neural.tokenizer import Tokenizer
 from ngram_ls.neural.transformer import PassInterrupted, Transformer
@@ -38,21 +37,17 @@ class Scheduler:
         self._transformer = transformer
         self._send = send
         self._session = PredictionSession(transformer, tokenizer)
-        self._comparer = TextComparer(transformer, tokenizer)
         self._budget = CpuBudget()
         self._condition = threading.Condition()
         self._extensions = deque[ExtensionRequest]()
         self._predictions = deque[PredictionRequest]()
-        self._comparisons = deque[ComparisonRequest]()
         self._context = ""
         self._is_interruptible = False
 
     def submit_request(self, request: Request) -> None:
         """Thread-safe."""
         with self._condition:
-            if isinstance(request, ComparisonRequest):
-                self._comparisons.append(request)
-            elif isinstance(request, ExtensionRequest):
+            if isinstance(request, ExtensionRequest):
                 self._extensions.append(request)
             else:
                 self._predictions.append(request)
@@ -63,9 +58,7 @@ class Scheduler:
         """Run the task with the highest priority, after waiting for one."""
         session = self._session
         with self._condition:
-            self._condition.wait_for(
-                lambda: self._extensions or self._predictions or session.has_short_context or self._comparisons
-            )
+            self._condition.wait_for(lambda: self._extensions or self._predictions or session.has_short_context)
         if self._extensions:
             extension = self._extensions.popleft()
             self._set_context(extension.context, extension.is_blocking)
@@ -75,11 +68,8 @@ class Scheduler:
             if not self._predictions:  # Or else a later request supersedes it.
                 self._run_prediction(prediction)
             self._send(messages.Result(prediction.request_id))
-        elif session.has_short_context:
-            self._extend_context()
         else:
-            with self._allow_interruption():
-                self._compare_next()
+            self._extend_context()
 
     def _set_context(self, context: str, is_blocking: bool) -> None:
         self._context = context
@@ -92,8 +82,10 @@ class Scheduler:
 
     def _extend_context(self) -> None:
         is_complete = False
-        with self._allow_interruption():
+        self._set_interruptible(True)
+        with suppress(PassInterrupted):
             is_complete = self._session.extend_context()
+        self._set_interruptible(False)
         if is_complete:
             self._set_context(self._context, is_blocking=False)
 
@@ -116,19 +108,6 @@ class Scheduler:
             if not scores:
                 return
             self._send(scores)
-
-    def _compare_next(self) -> None:
-        request = self._comparisons[0]
-        ratio = self._comparer.compute_log_likelihood_ratio(request.original, request.corrected)
-        self._comparisons.popleft()
-        self._send(messages.Result(request.request_id, ratio))
-
-    @contextmanager
-    def _allow_interruption(self) -> Iterator[None]:
-        self._set_interruptible(True)
-        with suppress(PassInterrupted):
-            yield
-        self._set_interruptible(False)
 
     def _set_interruptible(self, is_interruptible: bool) -> None:
         with self._condition:

@@ -1,12 +1,12 @@
 """Continuations on request: greedy decoding to the end of the clause, a word at a time, with the list's filters."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING
 
 from ngram_ls.lm.vocabulary import BOUNDARY
+from ngram_ls.neural.client import PendingResult
 from ngram_ls.neural.context_text import extract_context
 from ngram_ls.prediction.completion_state import CompletionCandidate, CompletionState
 from ngram_ls.prediction.context import PredictionContext
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ngram_ls.neural.word_scores import WordScores
 
 StateFactory = Callable[[Document, Cursor], CompletionState]
-ExtensionScorer = Callable[[str, list[str]], "Future[list[WordScores] | None]"]
+ExtensionScorer = Callable[[str, list[str]], PendingResult]
 """As `NeuralClient.score_extensions`."""
 
 MAX_CONTINUATIONS = 3
@@ -82,7 +82,7 @@ class ContinuationSearch:
         texts = (hypothesis.text + self._trailing_space for hypothesis in self._hypotheses if hypothesis.word_count)
         return list(dict.fromkeys(texts))
 
-    def begin_step(self, uses_neural_model: bool = True) -> "Future[list[WordScores] | None] | None":
+    def begin_step(self, uses_neural_model: bool = True) -> PendingResult | None:
         """Return the future of the neural scores for `finish_step`, if there will be any."""
         indices = [index for index, hypothesis in enumerate(self._hypotheses) if not hypothesis.is_finished]
         future = None

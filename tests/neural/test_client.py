@@ -31,17 +31,9 @@ def test_background_request_gives_the_synchronous_scores(client, failures):
     assert client.get_state() == "running" and failures == []
 
 
-def test_comparisons_are_cached(client):
-    ratio = client.wait_for_result(client.compare_texts("the sea", "the rain"))
-    assert ratio == pytest.approx(-client.wait_for_result(client.compare_texts("the rain", "the sea")), abs=0.1)
-    client.stop_worker()
-    assert client.compare_texts("the sea", "the rain").result() == ratio
-    assert client.worker_pid is None
-
-
 def test_nothing_starts_without_a_model(tmp_path, failures):
     client = NeuralClient(tmp_path / "neural", failures.append)
-    assert client.score_word("the ", "") is None and client.compare_texts("a", "b").result() is None
+    assert client.score_word("the ", "") is None and client.score_extensions("the", [" sea"]).result() is None
     assert client.get_state() == "not-installed" and failures == []
 
 
@@ -77,7 +69,7 @@ def test_suspended_worker_blocks_no_request(client, failures):
 
 def test_idle_worker_is_unloaded_and_starts_again(model_directory, failures, wait_until):
     client = NeuralClient(model_directory, failures.append, idle_timeout=0.05)
-    for original in "the sea", "of sea":
-        assert client.wait_for_result(client.compare_texts(original, "the rain")) is not None
+    for context in "the sea", "of sea":
+        assert client.wait_for_result(client.score_extensions(context, [" was"]))
         wait_until(lambda: client.get_state() == "unloaded")
     assert failures == []

@@ -7,7 +7,6 @@ import pytest
 pytest.importorskip("ngram_ls.neural.worker", reason="the neural extra is not installed")
 
 from ngram_ls.neural import cpu_budget
-from ngram_ls.neural.comparison import TextComparer
 from ngram_ls.neural.context_cache import ContextCache, ContextLimits
 from ngram_ls.neural.messages import PredictionRequest, Result
 from ngram_ls.neural.prediction_session import PredictionSession
@@ -204,18 +203,6 @@ def test_form_score_covers_further_tokens_and_the_word_end(model):
     form = "rain" + max("abcdefghij", key=lambda letter: next_probabilities[tokenizer.encode_text(letter)[0]])
     expected = score_reference(tokenizer.encode_text(f"the sea {form}"), start)
     assert scores.score_form(" ", form).log_probability == pytest.approx(expected, abs=TOLERANCE)
-
-
-@pytest.mark.parametrize(
-    "original, corrected",
-    [("the sea was then light", "the sea was the light"), ("of the sea", "the sea"), ("the sea", "the sea was")],
-)
-def test_log_likelihood_ratio_matches_reference(model, original, corrected):
-    comparer = TextComparer(*model)
-    tokenizer = model[1]
-    comparer.compute_log_likelihood_ratio("the sea of rain", "the sea of light")
-    expected = score_reference(tokenizer.encode_text(corrected)) - score_reference(tokenizer.encode_text(original))
-    assert comparer.compute_log_likelihood_ratio(original, corrected) == pytest.approx(expected, abs=TOLERANCE)
 
 
 def test_special_token_names_are_ordinary_text(model):

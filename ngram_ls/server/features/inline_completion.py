@@ -1,18 +1,19 @@
 """Inline completion: ghost text while typing, and continuations when the user invokes it."""
 
 import asyncio
-from concurrent.futures import Future
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from lsprotocol.types import InlineCompletionTriggerKind
 
+from ngram_ls.neural.client import PendingResult
 from ngram_ls.server.buffers import Buffer
 from ngram_ls.server.params import Params, PositionParams
 from ngram_ls.server.positions import Range
 from ngram_ls.server.session import Session
 
 if TYPE_CHECKING:
+    from ngram_ls.neural.word_scores import WordScores
     from ngram_ls.prediction.continuations import ContinuationSearch
 
 _GHOST_TEXT_TIMEOUT_SECONDS = 0.1
@@ -24,8 +25,6 @@ _STEP_TIMEOUT_SECONDS = 0.5
 """For the neural scores of one word of a continuation. After it, the n-gram model chooses that word."""
 _NEURAL_SEARCH_TIMEOUT_SECONDS = 2.0
 """After it, the n-gram model chooses all remaining words."""
-
-_Result = TypeVar("_Result")
 
 
 class _SelectedCompletionInfo(Params):
@@ -123,7 +122,7 @@ async def _run_search(buffer: Buffer, search: "ContinuationSearch") -> None:
         await asyncio.sleep(0)  # A keystroke is handled between any two steps.
 
 
-async def _wait_for_result(future: Future[_Result], timeout: float) -> _Result | None:
+async def _wait_for_result(future: PendingResult, timeout: float) -> "list[WordScores] | None":
     """Return the result of `future`, or None after `timeout` seconds. `future` is never cancelled."""
     await asyncio.wait([asyncio.wrap_future(future)], timeout=timeout)
     return future.result() if future.done() else None
