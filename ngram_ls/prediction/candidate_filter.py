@@ -76,6 +76,8 @@ class CandidateFilter:
             return count > 0
         if count < _MIN_ESTABLISHED_COUNT and probability < _MIN_TESTED_PROBABILITY and not context.is_other_language:
             return False
+        if context.cursor_language and context.cursor_language.lexicon.contains_any_case(word):
+            return True
         if word_id not in self._is_typo_by_id:
             is_misspelling = self._is_habitual_misspelling(word_id, word)
             self._is_typo_by_id[word_id] = is_misspelling or (
@@ -112,7 +114,7 @@ class CandidateFilter:
         context = self._context
         stem = self._language.strip_possessive(word)
         oov_type_count = context.document.vocabulary_size - len(context.vocabulary.base)
-        if context.is_other_language and oov_type_count >= _MIN_OTHER_LANGUAGE_OOV_TYPES:
+        if context.is_other_language and (context.cursor_language or oov_type_count >= _MIN_OTHER_LANGUAGE_OOV_TYPES):
             return False
         if stem != word and context.document.find_word_id(stem) in self._user_word_ids:
             return False

@@ -180,9 +180,10 @@ class CompletionState:
                     entries,
                     _RankedWord(correction, correction_id, probabilities.item(index), needs_truecasing.item(index)),
                 )
-        mismatches = context.base_statistics.dialects.find_dialect_mismatches(ids, context.dialect).tolist()
-        for word in dict.fromkeys(words[index] for index in mismatches):
-            self._convert_dialect(entries, word, normalized_prefix)
+        if not context.is_other_language:  # The French "centre" is no British spelling.
+            mismatches = context.base_statistics.dialects.find_dialect_mismatches(ids, context.dialect).tolist()
+            for word in dict.fromkeys(words[index] for index in mismatches):
+                self._convert_dialect(entries, word, normalized_prefix)
 
         def get_sort_key(entry: _RankedWord) -> tuple[float, str]:
             lacks_one_letter = normalized_prefix and entry.word[:-1] == normalized_prefix

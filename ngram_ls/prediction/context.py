@@ -9,6 +9,7 @@ from ngram_ls.arrays import MergedIds
 from ngram_ls.lm.trie import MAX_ORDER
 from ngram_ls.lm.vocabulary import BOUNDARY, UNKNOWN
 from ngram_ls.prediction.corpus_statistics import HeldOutCorpus
+from ngram_ls.prediction.cursor_language import CursorLanguage, identify_cursor_language
 from ngram_ls.prediction.document_context import DocumentContext
 from ngram_ls.prediction.options import SuggestOptions
 from ngram_ls.spelling.lexicon import WordFlag
@@ -127,8 +128,15 @@ class PredictionContext:
         return np.count_nonzero(~is_in_dictionary) / (len(is_in_dictionary) + 3)
 
     @cached_property
+    def cursor_language(self) -> CursorLanguage | None:
+        """The language at the cursor, if it is identified and may be another than English."""
+        return identify_cursor_language(self)
+
+    @cached_property
     def is_other_language(self) -> bool:
         """Whether the text before the cursor is not in the base model's language, with the workspace as the prior."""
+        if self.cursor_language:
+            return self.cursor_language.english_probability < 0.5
         word_count = len(self.recent_word_ids)
         oov_count = self.dictionary_oov_rate * word_count + self.mixture.base_oov_rate * _LANGUAGE_PRIOR_WEIGHT
         return oov_count / (word_count + _LANGUAGE_PRIOR_WEIGHT) > _OTHER_LANGUAGE_OOV_RATE

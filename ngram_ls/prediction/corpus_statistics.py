@@ -1,6 +1,6 @@
 """Arrays that prediction derives from the workspace corpus, with and without the passages around the cursor."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from ngram_ls.arrays import Bools, Floats, Ints, MergedIds, concatenate_ranges
 from ngram_ls.prediction.base_statistics import get_base_statistics
 from ngram_ls.prediction.stems import StemIndex
 from ngram_ls.prediction.token_sequence import TokenSequence
+from ngram_ls.spelling.dictionary_catalog import DictionaryCatalog
 from ngram_ls.text.symbol_table import LetterCase
 
 _HELD_OUT_RADIUS = 3000
@@ -24,6 +25,8 @@ class CorpusStatistics:
         self.model = model
         self.base_statistics = get_base_statistics(model.base)
         self.stem_index = StemIndex(model.base.language)
+        self.get_catalog = lru_cache(1)(DictionaryCatalog)
+        """So that directories are listed again, and a new dictionary is found, only for the next snapshot."""
         corpus = model.corpus
         to_merged = model.vocabulary.workspace_to_merged
         self.sequence = TokenSequence(corpus.form_ids, to_merged.take(corpus.word_of_form), corpus.case_of_form)

@@ -14,7 +14,7 @@ from ngram_ls.prediction.context import PredictionContext
 from ngram_ls.prediction.continuations import ContinuationSearch, ExtensionScorer
 from ngram_ls.prediction.corpus_statistics import CorpusStatistics, HeldOutCorpus
 from ngram_ls.prediction.cursor import get_prose_cursor
-from ngram_ls.prediction.dictionary_words import DictionaryWords
+from ngram_ls.prediction.dictionary_words import merge_dictionary_words
 from ngram_ls.prediction.ghost_text import build_ghost_text, is_ghost_text_allowed
 from ngram_ls.prediction.markup_completion import MarkupCompleter
 from ngram_ls.prediction.mlp_rescorer import MlpRescorer
@@ -45,7 +45,6 @@ class Predictor:
         self._rescorer_factories = rescorer_factories
         self.neural_scorer: NeuralScorer | None = None
         self._held_out_corpora: dict[range, HeldOutCorpus] = {}
-        self._dictionary_words = DictionaryWords()
         self._markup = MarkupCompleter(model)
         self._state: CompletionState | None = None
 
@@ -127,7 +126,7 @@ class Predictor:
         if cursor.prefix or state.context.follows_hyphen:
             candidates = add_compounds(state, candidates)
         suggestions: dict[str, Suggestion] = {}
-        for candidate in self._dictionary_words.merge_candidates(state, candidates, cursor.prefix):
+        for candidate in merge_dictionary_words(state, document, cursor, candidates):
             if candidate.text in (cursor.prefix, current_word):
                 continue
             edit = (

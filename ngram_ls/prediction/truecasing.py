@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+import numpy as np
+
 from ngram_ls.adaptation.surface_forms import apply_apostrophe_style, count_surface_forms
 from ngram_ls.arrays import Bools, MergedIds
 from ngram_ls.prediction.cache_model import CacheComponent
@@ -28,13 +30,15 @@ class Truecaser:
         """Return the surface form of `word` for `prefix`. It is capitalized unless `prefix` starts in lower case."""
         prefix = prefix.replace("’", "'")
         counts = self._count_forms(word_id, word)
+        if self._context.is_other_language:
+            word = self._discount_initial_capitals(word_id, word, counts)
         lower_count = counts.pop(word, 0)
         if prefix[:1].islower():
             is_lower_case_attested = lower_count > _MAX_NAME_LOWER_CASE_RATIO * sum(counts.values())
             if not counts or (prefix.islower() and (is_lower_case_attested or self._is_common_word(word_id, word))):
                 return word
         else:
-            capitalized = word[0].title() + word[1:]
+            capitalized = self._capitalize_word(word)
             counts[capitalized] = counts.get(capitalized, 0) + lower_count * (
                 1 if self._context.is_sentence_start else 0.2
             )
@@ -76,6 +80,33 @@ class Truecaser:
                 break
             length += (len(form) + 1) * (len(form) > 1 and self._is_common_word(document.ids.item(index), form))
         return length >= _MIN_ALL_CAPS_LENGTH
+
+    def _capitalize_word(self, word: str) -> str:
+        language = self._context.cursor_language
+        return language.lexicon.orthography.capitalize_word(word) if language else word[0].title() + word[1:]
+
+    def _discount_initial_capitals(self, word_id: int, word: str, counts: dict[str, float]) -> str:
+        """Count the capitals of `word` as lower case in `counts` if only their position explains them.
+
+        Return `word` in the lower case of its language, which for the Turkish "İ" and "I" is not Python's.
+        """
+        context = self._context
+        language = context.cursor_language
+        lexicon = language.lexicon if language and not language.lexicon.is_empty else None
+        corpus_count = context.corpus.case_counts[2, context.vocabulary.to_workspace_id(word_id)]
+        cache_counts = self._first_pass.cache.get_counts(np.array([word_id]))
+        if (
+            corpus_count
+            or cache_counts[CacheComponent.MID_SENTENCE_CAPITALIZED, 0]
+            or word_id in context.document.user_word_ids
+        ):
+            return word
+        for form in [form for form in counts if form[0].isupper() and form[1:] == form[1:].lower()]:
+            lower_case_form = lexicon.orthography.to_lower_case(form) if lexicon else word
+            if not lexicon or lexicon.contains_form(lower_case_form):
+                word = lower_case_form
+                counts[word] = counts.get(word, 0) + counts.pop(form)
+        return word
 
     def _is_common_word(self, word_id: int, word: str) -> bool:
         """Return whether `word` is a dictionary word that may be written in lower case."""
