@@ -14,8 +14,8 @@ from ngram_ls.grammar.tables import GrammarTables
 from ngram_ls.grammar.tagger_inputs import build_tagger_inputs
 from ngram_ls.grammar.tags import GAP_TAGS, KEEP, OTHER, SENTENCE_END, TAGS, Action, Tag, get_inflection_tag
 
-MIN_ERROR_LOG_ODDS = -3.5
-"""A gap or word with lower odds of being wrong gets no row."""
+_MIN_PROBABILITY = 0.025
+"""A gap or word with no likelier correction gets no row."""
 TAG_DTYPE = np.dtype(
     [
         ("token_index", np.int32),
@@ -24,8 +24,6 @@ TAG_DTYPE = np.dtype(
         ("word_id", np.int32),
         # That this correction is right.
         ("log_odds", np.float16),
-        # That the gap or the word needs any correction.
-        ("error_log_odds", np.float16),
     ]
 )
 """The likeliest correction of one gap or word. `tag_id` indexes TAGS."""
@@ -58,7 +56,6 @@ class Tagger:
         """
         cloze_inputs = build_tagger_inputs(self._tables, ids, cases, predictions, edits)
         probabilities = np.zeros((len(ids), len(TAGS)), np.float32)
-        probabilities[:, (0, len(GAP_TAGS))] = 1  # The boundaries keep these: KEEP is certain.
         for index, (start, end) in enumerate(pairwise(np.flatnonzero(ids == BOUNDARY_ID).tolist())):
             inputs = {"cloze_inputs": cloze_inputs[start + 1 : end]}
             if encoder_inputs:
@@ -87,15 +84,13 @@ def _decode_probabilities(
 def _select_corrections(probabilities: Floats) -> Iterator[Array]:
     """Yield the rows of the gaps, and then those of the words."""
     for start, end in ((0, len(GAP_TAGS)), (len(GAP_TAGS), len(TAGS))):
-        error_log_odds = -_compute_log_odds(probabilities[:, start])
-        indices = np.flatnonzero(error_log_odds > MIN_ERROR_LOG_ODDS)
         first_column = start + _FIRST_CORRECTION
+        indices = np.flatnonzero(probabilities[:, first_column:end].max(axis=1) > _MIN_PROBABILITY)
         rows = np.empty(len(indices), TAG_DTYPE)
         rows["token_index"] = indices
         rows["tag_id"] = first_column + probabilities[indices, first_column:end].argmax(axis=1)
         rows["word_id"] = NO_WORD
         rows["log_odds"] = _compute_log_odds(probabilities[indices, rows["tag_id"]])
-        rows["error_log_odds"] = error_log_odds[indices]
         yield rows
 
 

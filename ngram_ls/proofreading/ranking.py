@@ -12,7 +12,7 @@ import numpy as np
 from ngram_ls.arrays import Bools
 from ngram_ls.grammar.sentence_cache import ModelSpec
 from ngram_ls.proofreading.checker import Detection, ErrorType
-from ngram_ls.proofreading.error_rates import DEFAULT_RATE, ErrorFamily, estimate_family_shifts
+from ngram_ls.proofreading.error_rates import DEFAULT_RATE, ErrorEvidence, ErrorFamily, estimate_family_shifts
 from ngram_ls.proofreading.findings import CheckOptions, Sensitivity
 
 
@@ -162,12 +162,17 @@ def _adjust_to_error_rates(
 ) -> list[list[Detection]]:
     """Return `passages`, with the odds of each detection that has a family scaled to that family's estimated rate."""
     log_odds_by_family: dict[ErrorFamily, list[float]] = defaultdict(list)
-    for detection in chain.from_iterable(passages):
-        if detection.error_type.family:
-            log_odds_by_family[detection.error_type.family].append(detection.log_odds)
+    misspelling_log_odds = []
+    for error_type, log_odds, *_ in chain.from_iterable(passages):
+        if error_type.family:
+            log_odds_by_family[error_type.family].append(log_odds)
+        elif error_type.measures_error_rate and error_type.code == "spelling":
+            misspelling_log_odds.append(log_odds + _RATE_LOG_ODDS_OFFSET)
     if not log_odds_by_family:
         return passages
-    shifts = estimate_family_shifts(log_odds_by_family, word_count, get_prior_rate())
+    shifts = estimate_family_shifts(
+        ErrorEvidence(word_count, log_odds_by_family, misspelling_log_odds), get_prior_rate()
+    )
 
     def adjust_detection(detection: Detection) -> Detection:
         family = detection.error_type.family

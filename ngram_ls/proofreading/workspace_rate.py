@@ -1,6 +1,6 @@
 """The error rate of the writer's other documents, which is the prior for a document too short to show its own."""
 
-from typing import NamedTuple
+from collections import defaultdict
 
 import numpy as np
 
@@ -9,7 +9,10 @@ from ngram_ls.grammar.encoding import mark_unknown_words
 from ngram_ls.grammar.model import GRAMMAR_MODEL, load_grammar_model
 from ngram_ls.grammar.outputs import decode_tags
 from ngram_ls.grammar.sentence_cache import SentenceCache
-from ngram_ls.proofreading.error_rates import DEFAULT_RATE, estimate_overall_rate
+from ngram_ls.grammar.tags import TAGS
+from ngram_ls.proofreading.checkers.tagger_error_types import get_tag_family
+from ngram_ls.proofreading.error_rates import DEFAULT_RATE, ErrorEvidence, ErrorFamily, estimate_overall_rate
+from ngram_ls.text.chunks import normalize_word
 
 _SAMPLE_SENTENCE_COUNT = 40
 """In an essay, so many sentences have about 20 detectable errors. Reading them takes under 0.1 s."""
@@ -18,18 +21,13 @@ _MAX_UNKNOWN_SHARE = 0.1
 """A sentence with more unknown words is in another language, or is no prose."""
 
 
-class _SentenceEvidence(NamedTuple):
-    token_count: int
-    log_odds: list[float]
-
-
 class WorkspaceRate:
     """The sample is the sentences with the lowest hashes, so most edits of the workspace do not change it."""
 
     def __init__(self, corpus: Corpus, sentence_cache: SentenceCache) -> None:
         self._corpus = corpus
         self._sentence_cache = sentence_cache
-        self._evidence: dict[int, _SentenceEvidence] = {}
+        self._evidence: dict[int, ErrorEvidence] = {}
 
     def estimate_prior_rate(self, document_name: str | None) -> float:
         """Return the relative error rate outside `document_name`, but no less than the default: a draft has more."""
@@ -37,24 +35,31 @@ class WorkspaceRate:
         candidates = self._corpus.long_sentences[: _SAMPLE_SENTENCE_COUNT + len(own_sentences)]
         is_other = (candidates < own_sentences.start) | (candidates >= own_sentences.stop)
         sample = list(map(self._get_evidence, candidates[is_other][:_SAMPLE_SENTENCE_COUNT].tolist()))
-        log_odds = [value for evidence in sample for value in evidence.log_odds]
-        return max(DEFAULT_RATE, estimate_overall_rate(log_odds, sum(evidence.token_count for evidence in sample)))
+        log_odds_by_family = {
+            family: [value for evidence in sample for value in evidence.log_odds_by_family.get(family, ())]
+            for family in ErrorFamily
+        }
+        word_count = sum(evidence.word_count for evidence in sample)
+        return max(DEFAULT_RATE, estimate_overall_rate(ErrorEvidence(word_count, log_odds_by_family)))
 
-    def _get_evidence(self, sentence_index: int) -> _SentenceEvidence:
+    def _get_evidence(self, sentence_index: int) -> ErrorEvidence:
         if sentence_index not in self._evidence:
             self._evidence[sentence_index] = self._read_sentence(sentence_index)
         return self._evidence[sentence_index]
 
-    def _read_sentence(self, sentence_index: int) -> _SentenceEvidence:
+    def _read_sentence(self, sentence_index: int) -> ErrorEvidence:
         corpus = self._corpus
         start, end = corpus.sentence_boundaries[sentence_index : sentence_index + 2].tolist()
         if end - start > _MAX_SENTENCE_TOKENS:
-            return _SentenceEvidence(0, [])
+            return ErrorEvidence(0, {})
         forms = [corpus.forms[form_id] for form_id in corpus.form_ids[start + 1 : end].tolist()]
         model = load_grammar_model()
         ids, cases = model.encode_forms([forms])
         if np.count_nonzero(mark_unknown_words(ids)) > _MAX_UNKNOWN_SHARE * len(forms):
-            return _SentenceEvidence(0, [])
+            return ErrorEvidence(0, {})
         window = model.build_window(ids, cases)
         output = self._sentence_cache.compute_outputs(GRAMMAR_MODEL, [window])[window.key]
-        return _SentenceEvidence(len(forms), decode_tags([(window, output)])["log_odds"].tolist())
+        log_odds_by_family = defaultdict(list)
+        for index, tag_id, _, log_odds in decode_tags([(window, output)]).tolist():
+            log_odds_by_family[get_tag_family(TAGS[tag_id], normalize_word(forms[index]))].append(log_odds)
+        return ErrorEvidence(len(forms), log_odds_by_family)

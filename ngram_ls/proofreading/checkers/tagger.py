@@ -29,7 +29,7 @@ class TaggerChecker(SlowChecker):
         rows = decode_tags(outputs)
         context = TagContext(features)
         penalties = context.compute_penalties(rows)
-        for (index, tag_id, word_id, log_odds, _), penalty in zip(rows.tolist(), penalties.tolist(), strict=True):
+        for (index, tag_id, word_id, log_odds), penalty in zip(rows.tolist(), penalties.tolist(), strict=True):
             tag = TAGS[tag_id]
             if context.is_applicable(tag, index) and (edits := _build_edits(tag, index, word_id, features)):
                 error_type = describe_tag(tag, features.tokens.get_word(index), self.model)
@@ -47,7 +47,6 @@ def _get_span(tag: Tag, edit: TokenEdit) -> tuple[int, int]:
 
 def _build_edits(tag: Tag, index: int, word_id: int, features: TokenFeatures) -> tuple[TokenEdit, ...]:
     """Return the fixes for `tag` on the token at `index`, best first, or none if it would not write a word."""
-    form = features.tokens.get_form(index)
     word = features.tokens.get_word(index)
     match tag.action:
         case Action.INSERT | Action.REPLACE:
@@ -60,10 +59,6 @@ def _build_edits(tag: Tag, index: int, word_id: int, features: TokenFeatures) ->
             return (TokenEdit(index, 1, ()),)
         case Action.INFLECT if word_id != NO_WORD:
             return (TokenEdit(index, 1, (load_grammar_model().tables.get_word(word_id),)),)
-        case Action.CAPITALIZE:
-            return (TokenEdit(index, 1, (form.capitalize(),), is_verbatim=True),)
-        case Action.LOWER_CASE:
-            return (TokenEdit(index, 1, (form.lower(),), is_verbatim=True),)
         case Action.CHANGE_SUFFIX if word.endswith(tag.old_suffix):
             return (TokenEdit(index, 1, (word.removesuffix(tag.old_suffix) + tag.text,)),)
         case Action.JOIN:

@@ -8,7 +8,6 @@ from ngram_ls.grammar.tags import Action, Tag, changes_number
 from ngram_ls.proofreading.checker import ErrorType
 from ngram_ls.proofreading.checkers.grammar_messages import MESSAGES
 from ngram_ls.proofreading.error_rates import ErrorFamily
-from ngram_ls.proofreading.findings import Code
 from ngram_ls.proofreading.ranking import Priority
 
 _ARTICLES = frozenset(("a", "an", "the"))
@@ -17,28 +16,22 @@ _CONJUNCTIONS = frozenset(("and", "but", "or", "so", "yet"))
 _THRESHOLDS = {
     ErrorFamily.COMMA: 0.0,
     ErrorFamily.ARTICLE: 0.0,
-    ErrorFamily.INFLECTION: 0.5,
+    ErrorFamily.INFLECTION: 0.7,
     ErrorFamily.MARK: 0.7,
-    ErrorFamily.PREPOSITION: 0.7,
-    ErrorFamily.CASE: 1.0,
+    ErrorFamily.PREPOSITION: 1.0,
     ErrorFamily.WORD: 1.5,
 }
 """Above 0 where the training errors are less varied than people's, which makes a tagger overconfident."""
-_CODES: dict[ErrorFamily, Code] = {
-    ErrorFamily.COMMA: "punctuation",
-    ErrorFamily.MARK: "punctuation",
-    ErrorFamily.CASE: "capitalization",
-}
 _MAX_CACHED_TAGS = 1 << 14
 
 
 @lru_cache(_MAX_CACHED_TAGS)
 def describe_tag(tag: Tag, word: str, model: ModelSpec) -> ErrorType:
     """Return the type of the error that `model` corrects by `tag`, on `word` or in the gap before it."""
-    family, message = _describe_mark_tag(tag, word) or _describe_word_tag(tag, word)
+    family, message = _classify_tag(tag, word)
     is_mark = family in (ErrorFamily.COMMA, ErrorFamily.MARK)
     return ErrorType(
-        _CODES.get(family, "grammar"),
+        "punctuation" if is_mark else "grammar",
         message,
         _THRESHOLDS[family],
         priority=Priority.TAGGED_MARK if is_mark else Priority.TAGGED_WORD,
@@ -46,6 +39,15 @@ def describe_tag(tag: Tag, word: str, model: ModelSpec) -> ErrorType:
         family=family,
         tagger=model,
     )
+
+
+def get_tag_family(tag: Tag, word: str) -> ErrorFamily:
+    return _classify_tag(tag, word)[0]
+
+
+def _classify_tag(tag: Tag, word: str) -> tuple[ErrorFamily, str]:
+    """Return the family and the message of `tag`."""
+    return _describe_mark_tag(tag, word) or _describe_word_tag(tag, word)
 
 
 def _describe_mark_tag(tag: Tag, word: str) -> tuple[ErrorFamily, str] | None:
@@ -76,10 +78,6 @@ def _describe_word_tag(tag: Tag, word: str) -> tuple[ErrorFamily, str]:
         is_word_choice = tag.edit_type in (EditType.CONFUSION, EditType.TYPO, EditType.WORD_FORM)
         return ErrorFamily.WORD if is_word_choice else ErrorFamily.INFLECTION, MESSAGES[tag.edit_type]
     match tag.action:
-        case Action.CAPITALIZE:
-            return ErrorFamily.CASE, "“{text}” is a name here, and takes a capital."
-        case Action.LOWER_CASE:
-            return ErrorFamily.CASE, "“{text}” needs no capital here."
         case Action.CHANGE_SUFFIX:
             return ErrorFamily.INFLECTION, "The possessive is written “{fix}”."
         case Action.JOIN:

@@ -7,7 +7,7 @@ from ngram_ls.grammar.tags import GAP_TAGS, Action, Tag, changes_number
 from ngram_ls.proofreading.checkers.grammar_features import mark_after_collective_nouns, mark_editable_words
 from ngram_ls.proofreading.token_features import TokenFeatures, mark_neighbors, shift_left
 from ngram_ls.text.chunks import CLOSE_QUOTE, OPEN_QUOTE
-from ngram_ls.text.symbol_table import LetterCase, TokenType
+from ngram_ls.text.symbol_table import TokenType
 
 _SERIAL_CONJUNCTIONS = ("and", "or")
 _MAX_LIST_ITEM_TOKENS = 8
@@ -38,11 +38,8 @@ class TagContext:
             return self._is_insertion_applicable(tag.text, index)
         if not features.is_word[index]:
             return self._is_mark_edit_applicable(tag, index)
-        if tag.action == Action.LOWER_CASE:
-            is_common_word = features.is_in_dictionary[index] and tokens.cases[index] == LetterCase.CAPITAL
-            return bool(is_common_word and features.is_probable_proper_noun[index] and word.partition("'")[0] != "i")
-        if tag.action == Action.CAPITALIZE:
-            return bool(features.is_lower_case[index] and features.is_word[index - 1])
+        if tag.action in (Action.CAPITALIZE, Action.LOWER_CASE):
+            return False  # Right less than half of the time. The capitalization checker knows the names.
         if tag.action == Action.CHANGE_SUFFIX:
             # The cloze model's classifier tells an apostrophe in a plural from "is" and from a possessive better.
             is_possessive = tag.text != "s" and tokens.get_word(index + 1) != CLOSE_QUOTE
