@@ -44,6 +44,8 @@ class ErrorType:
     """If set, the odds hold at the family's usual rate, and ranking adjusts them to the document's rate."""
     tagger: ModelSpec | None = None
     """The model whose tags give these detections. Where several have read a sentence, only the last counts."""
+    changes_number: bool = False
+    """Whether the edit makes a word singular or plural. Two such edits near each other correct the same error."""
     keeps_possessive: bool = False
     """Whether the edits replace only the part of the token before its possessive ending."""
     is_certain: bool = False

@@ -43,6 +43,8 @@ class Priority(IntEnum):
 
 CONFIRMATION = ErrorType("grammar", "", threshold=math.inf)
 """Never reported. With it, a slow checker supports the detections at its token that have `needs_confirmation`."""
+MAX_AGREEMENT_DISTANCE = 8
+"""In tokens: how far apart a verb and its subject may be, so that changing either corrects the same error."""
 _UNCONFIRMED_PENALTY = 3.0
 """In nats: a model that reads the whole sentence and sees no error is strong evidence against the trigram."""
 _TAGGER_WEIGHT = 0.5
@@ -220,8 +222,13 @@ def _remove_overlaps(detections: Sequence[Detection], ignored_indices: set[int])
     """Return, in token order, the best of `detections` that overlap neither each other nor `ignored_indices`."""
     selected = []
     used_indices = set(ignored_indices)
+    agreement_indices: set[int] = set()
     for detection in sorted(detections, key=_get_rank):
         start = detection.token_index
+        if detection.error_type.changes_number:
+            if detection.error_type.tagger and start in agreement_indices:
+                continue
+            agreement_indices.update(range(start - MAX_AGREEMENT_DISTANCE, start + MAX_AGREEMENT_DISTANCE + 1))
         end = start + detection.token_count
         margin = detection.error_type.margin
         if used_indices.isdisjoint(range(start - margin, end + margin)):

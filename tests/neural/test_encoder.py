@@ -114,10 +114,10 @@ def test_encoder_tagger_replaces_the_bundled_one_only_on_request(install_encoder
 
 
 def test_encoder_tagger_adds_findings(install_encoder, tmp_path):
-    install_encoder(Tag(Action.LOWER_CASE))
+    install_encoder(Tag(Action.REPLACE, "?"))
     engine = Engine(tmp_path)
     engine.enable_verification()
-    assert list_finding_texts(engine, "We bought some Bread for the journey.") == ["Bread"]
+    assert list_finding_texts(engine, "We bought some bread for the journey.") == ["."]
 
 
 @pytest.mark.parametrize(("is_enabled", "expected"), [(True, ["recieve"]), (False, BUNDLED_FINDINGS)])

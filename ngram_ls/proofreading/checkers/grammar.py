@@ -16,7 +16,7 @@ from ngram_ls.proofreading.checkers.grammar_messages import MESSAGES
 from ngram_ls.proofreading.classifier import compute_mlp_log_odds
 from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.language_id import SentenceLanguages
-from ngram_ls.proofreading.ranking import CONFIRMATION, Priority
+from ngram_ls.proofreading.ranking import CONFIRMATION, MAX_AGREEMENT_DISTANCE, Priority
 from ngram_ls.proofreading.token_features import TokenFeatures
 
 THRESHOLD = -1.0
@@ -41,6 +41,7 @@ _FINDINGS = {
         error_rate_weight=0.5,
         priority=Priority.WORD_CHOICE if edit_type in _WORD_CHOICE_TYPES else Priority.GRAMMAR,
         margin=1,
+        changes_number=edit_type in NUMBER_TYPES,
         is_reviewed_by_tagger=edit_type not in _UNREVIEWED_TYPES,
     )
     for edit_type, message in MESSAGES.items()
@@ -52,7 +53,6 @@ _HINTS = {
         message=message,
         threshold=threshold,
         baseline_rate=rate,
-        is_reviewed_by_tagger=False,
         priority=Priority.GRAMMAR_HINT,
     )
     for edit_type, (threshold, rate, message) in _HINT_RULES.items()
@@ -61,8 +61,7 @@ _FIX_BEAM_WIDTH = 3.0
 _MIN_LOG_ODDS = -5.5
 """Below this, no sensitivity or second opinion makes a detection a finding."""
 _MAX_ALTERNATIVE_DISTANCE = 2
-_MAX_AGREEMENT_DISTANCE = 8
-"""In tokens: how far apart two edits may be to correct the same error, such as a verb and its subject."""
+"""In tokens: how far apart two edits may be to correct the same error."""
 _LATER_TOKEN_BONUS = 2.2
 """In nats: of two words that disagree, the writer more often got the second wrong."""
 
@@ -142,6 +141,6 @@ def _group_alternatives(log_odds: Floats, edits: Array, sentence_indices: Ints) 
             for distance in range(-_MAX_ALTERNATIVE_DISTANCE, _MAX_ALTERNATIVE_DISTANCE + 1):
                 group_by_index.setdefault(index + distance, groups[-1])
             if is_agreement:
-                for distance in range(-_MAX_AGREEMENT_DISTANCE, _MAX_AGREEMENT_DISTANCE + 1):
+                for distance in range(-MAX_AGREEMENT_DISTANCE, MAX_AGREEMENT_DISTANCE + 1):
                     agreement_group_by_key.setdefault((sentence_index, index + distance), groups[-1])
     return groups

@@ -36,6 +36,7 @@ def describe_tag(tag: Tag, word: str, model: ModelSpec) -> ErrorType:
         _THRESHOLDS[family],
         priority=Priority.TAGGED_MARK if is_mark else Priority.TAGGED_WORD,
         margin=0 if is_mark else 1,
+        changes_number=changes_number(tag, word),
         family=family,
         tagger=model,
     )
