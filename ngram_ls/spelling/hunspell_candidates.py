@@ -16,7 +16,7 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from ngram_ls.languages.orthography import remove_diacritics
+from ngram_ls.languages.orthography import can_follow_elision, remove_diacritics
 from ngram_ls.languages.word_frequencies import UNLISTED_WORD_PROBABILITY, WordFrequencies, load_frequencies
 from ngram_ls.spelling.dictionary import SpellingCandidate
 from ngram_ls.spelling.error_model import EditOperations, enumerate_single_edits, find_edit_operations, get_channel_cost
@@ -26,11 +26,15 @@ if TYPE_CHECKING:
     from ngram_ls.spelling.hunspell import HunspellDictionary
 
 _MAX_SEARCHED_LENGTH = 32
-_MAX_COMPOUND_LOOKUPS = 6
+_MAX_COMPOUND_LOOKUPS = 8
 _MAX_SIMPLE_LOOKUPS = 40
 """How many unlisted edits of a word are looked up, in a dictionary with compounds and in one without."""
 _MAX_STEM_BASED_LOOKUPS = 200
 """Likewise for a language without frequencies, whose letter n-grams lack those of inflections."""
+_STEM_SAMPLE_SIZE = 2_000_000
+"""In bytes of the word list."""
+_NEW_LETTER_PENALTY = 5.0
+"""For an insertion or a substitution, which are many, against a deletion or a transposition."""
 _MIN_DISTANT_LENGTH = 6
 _MAX_DISTANT_EDITS = 2
 _MAX_SUGGESTION_EDITS = 3
@@ -111,12 +115,16 @@ class CandidateSearch:
         frequencies = self.frequencies
         candidates = []
         for word in dict.fromkeys(words):
-            if word and word != observed_word:
+            if word and word != observed_word and self._has_valid_elision(article + word):
                 listed_forms = [frequencies.forms[index] for index in frequencies.find_indices(word)]
                 forms = (article + self._orthography.match_case(other, rest) for other in (word, *listed_forms))
                 if accepted_form := next(filter(self._dictionary.is_suggestible, forms), None):
                     candidates.append(SpellingCandidate(accepted_form, find_word_operations(observed_word, word)))
         return candidates
+
+    def _has_valid_elision(self, form: str) -> bool:
+        article, rest = self._orthography.split_elision(form)
+        return not article or can_follow_elision(rest)
 
     def _outranks_unlisted_words(self, form: str, operations: EditOperations) -> bool:
         probability = self.frequencies.get_probability(self._get_word(form))
@@ -125,13 +133,16 @@ class CandidateSearch:
 
     def _select_plausible_edits(self, word: str) -> list[str]:
         """Return the single edits of `word` that look most like words of the language."""
-        edits = list(dict.fromkeys([word, *enumerate_single_edits(word, self._alphabet)]))
+        rearrangements = dict.fromkeys([word, *enumerate_single_edits(word, "")])
+        edits = list(rearrangements | dict.fromkeys(enumerate_single_edits(word, self._alphabet)))
         penalties = self._letter_ngrams.compute_penalties(edits)
+        is_improvement = penalties < penalties[0]
+        penalties[len(rearrangements) :] += _NEW_LETTER_PENALTY
         indices = np.argsort(penalties, kind="stable")
         if not self.frequencies.words:
             indices = indices[:_MAX_STEM_BASED_LOOKUPS]
         elif self._dictionary.files.affixes.has_compounds:
-            indices = indices[penalties[indices] < penalties[0]][:_MAX_COMPOUND_LOOKUPS]
+            indices = indices[is_improvement[indices]][:_MAX_COMPOUND_LOOKUPS]
         else:
             indices = indices[:_MAX_SIMPLE_LOOKUPS]
         return [edits[index] for index in indices.tolist()]
@@ -155,7 +166,7 @@ class CandidateSearch:
 
     @cached_property
     def _letter_ngrams(self) -> LetterNgrams:
-        return LetterNgrams(" ".join(self.frequencies.words) or self._dictionary.files.read_stems())
+        return LetterNgrams(" ".join(self.frequencies.words) or self._dictionary.files.read_stems(_STEM_SAMPLE_SIZE))
 
 
 def find_word_operations(observed_word: str, intended_word: str) -> EditOperations:

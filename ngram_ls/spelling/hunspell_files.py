@@ -44,8 +44,8 @@ class HunspellFiles:
     @cached_property
     def alphabet(self) -> str:
         """The lower-case letters to try in corrections."""
-        sample = self.affixes.get_text(b"TRY") or self._decode_output(self._word_list[:_ALPHABET_SAMPLE_SIZE])
-        sample = self.affixes.output_conversion.convert_text(sample)
+        sample = self.affixes.output_conversion.convert_text(self.affixes.get_text(b"TRY"))
+        sample = sample or self.read_stems(_ALPHABET_SAMPLE_SIZE)
         return "".join(filter(str.isalpha, dict.fromkeys(self._orthography.to_lower_case(sample))))
 
     @cached_property
@@ -71,9 +71,12 @@ class HunspellFiles:
                     words |= {stem, *affixes.apply_suffixes(stem, flags)}
         return frozenset(map(affixes.output_conversion.convert_text, words))
 
-    def read_stems(self) -> str:
-        """Return the words of the word list, separated by whitespace, in lower case."""
-        return self._orthography.to_lower_case(self._decode_output(re.sub(rb"[/\t].*", b"", self._word_list)))
+    def read_stems(self, max_size: int) -> str:
+        """Return lower-case words of the word list, one a line. A list of more than `max_size` bytes is sampled."""
+        step = 1 + len(self._word_list) // max_size
+        lines = b"\n".join(self._word_list.splitlines()[1::step])
+        text = self.affixes.decode_text(re.sub(rb"[/\t].*", b"", lines))
+        return self._orthography.to_lower_case(self.affixes.output_conversion.convert_text(text))
 
     def iterate_words(self, prefix: str) -> Iterator[str]:
         """Yield the entries that start with `prefix` in either case of its first letter, and forms with an affix.
@@ -140,9 +143,6 @@ class HunspellFiles:
         """Return the lower-case `word` and its capitalized form, in the encoding of the files."""
         forms = dict.fromkeys((word, self._orthography.capitalize_word(word)))
         return tuple(form.encode(self.affixes.encoding, "replace") for form in forms)
-
-    def _decode_output(self, content: bytes) -> str:
-        return self.affixes.output_conversion.convert_text(self.affixes.decode_text(content))
 
     def _scan_entries(self, prefix: str) -> _Entries:
         """Return the flags of each word that starts with `prefix`, shortest first. A homonym has several entries."""

@@ -1,5 +1,6 @@
 import pytest
 
+from ngram_ls import Engine
 from ngram_ls.spelling import dictionary_catalog
 
 AFFIXES = "SET {encoding}\nTRY enisratdhulcgmobwfkzvpäöüß\nREP 1\nREP ss ß\nFORBIDDENWORD !\nSFX N Y 1\nSFX N 0 n .\n"
@@ -26,3 +27,14 @@ def system_directory(tmp_path, monkeypatch):
     directory = tmp_path / "system"
     monkeypatch.setattr(dictionary_catalog, "list_search_directories", lambda: [directory])
     return directory
+
+
+@pytest.fixture
+def create_engine(tmp_path, system_directory, write):
+    def create_engine(files=None, **settings):
+        (root := tmp_path / "workspace").mkdir(exist_ok=True)
+        engine = Engine(write(root, files or {}), settings=settings)
+        engine.learn()
+        return engine
+
+    return create_engine

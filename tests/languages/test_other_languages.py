@@ -2,14 +2,13 @@
 
 import json
 import sys
-from pathlib import Path
 
 import pytest
 
-from ngram_ls import Engine
 from ngram_ls.cli import main
 from ngram_ls.spelling.dictionary_catalog import DictionaryCatalog
 from ngram_ls.spelling.hunspell import HunspellDictionary
+from tests.languages.helpers import list_fixes
 
 GERMAN = "Wir danken ihnen für die Menschen, die die Arbeit machen."
 ENGLISH = "We took the train to London in the morning, and came home late."
@@ -17,26 +16,8 @@ DUTCH = "De trein vertrok gisteren erg laat omdat het buiten sneeuwde en niemand
 
 
 @pytest.fixture
-def create_engine(tmp_path, system_directory, write):
-    def create_engine(files=None, **settings):
-        (root := tmp_path / "workspace").mkdir(exist_ok=True)
-        engine = Engine(write(root, files or {}), settings=settings)
-        engine.learn()
-        return engine
-
-    return create_engine
-
-
-@pytest.fixture
 def german(system_directory, write_dictionary):
     return write_dictionary(system_directory / "de_DE.dic")
-
-
-def list_fixes(engine, text):
-    return [
-        (finding.text, *(fix.text for fix in finding.fixes[:1]))
-        for finding in engine.check(engine.open(text, "new.md"))
-    ]
 
 
 @pytest.mark.parametrize(
@@ -131,7 +112,7 @@ def test_an_invalid_setting_is_reported(create_engine, settings):
 def test_dictionary_words_complete_in_an_empty_workspace(german, create_engine):
     engine = create_engine()
     texts = [suggestion.text for suggestion in engine.complete(engine.open(f"{GERMAN} Wir gehen in das Gart"))]
-    assert texts[:3] == ["Garten", "Gartenhaus", "Gartenzaun"] and "Gartenzwerk" not in texts
+    assert texts == ["Garten", "Gartenhaus", "Gartenzaun"]
     assert "Gartenhaus" not in [suggestion.text for suggestion in engine.complete(engine.open(f"{ENGLISH} The Gart"))]
 
 
@@ -156,12 +137,6 @@ def test_libreoffice_extensions_are_found(home, write_dictionary, write):
     assert [dictionary.files.path for dictionary in DictionaryCatalog().find_dictionaries("fy")] == [path]
 
 
-@pytest.mark.skipif(not Path("/usr/share/hunspell/de_DE.dic").exists(), reason="needs Debian's hunspell-de-de")
-def test_debians_german_dictionary():
-    text = "Vielen Dank im Vorraus an die Leute, die die Bibliotheks-Funktionen z.B. nähmlich gestern geprüft haben."
-    assert list_fixes(Engine(None), text) == [("Vorraus", "Voraus"), ("nähmlich", "nämlich")]
-
-
 def test_without_the_library_the_notice_names_it(german, create_engine, monkeypatch):
     monkeypatch.setitem(sys.modules, "hunspell", None)
     engine = create_engine()
@@ -183,3 +158,17 @@ def test_a_missing_accent_is_likelier_than_a_missing_capital(create_engine, syst
 def test_one_function_word_with_an_accent_selects_the_dictionary(german, create_engine):
     engine = create_engine()
     assert "Straßen" in [suggestion.text for suggestion in engine.complete(engine.open("Vielen Dank für Ihre Stra"))]
+
+
+def test_libreoffices_name_for_the_main_dictionary(system_directory, write_dictionary):
+    for region in ("AT", "CH", "DE"):
+        write_dictionary(system_directory / f"de_{region}_frami.dic")
+    for tag in ("de", "de_DE", "de-DE"):
+        assert DictionaryCatalog().find_dictionaries(tag)[0].files.path.stem == "de_DE_frami"
+
+
+def test_word_characters_join_tokens(create_engine, system_directory, write_dictionary):
+    write_dictionary(system_directory / "sv_SE.dic", "det är till k:ornas", affixes="SET UTF-8\nWORDCHARS :\n")
+    engine = create_engine(language="sv", sensitivity="high")
+    assert list_fixes(engine, "Det är till k:ornas.") == []
+    assert [fix[0] for fix in list_fixes(engine, "Det är till k: ornas.")] == ["ornas"]

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -58,12 +59,17 @@ class CorrectionSearch:
         self._searched_forms: set[str] = set()
         self._distantly_searched_forms: set[str] = set()
         self._own_candidates: dict[tuple[HunspellDictionary, str], list[SpellingCandidate]] = {}
+        self.count_in_workspace = cache(self._count_in_workspace)
+        self.is_term = cache(self._is_term)
 
     def count_uses(self, word: str) -> int:
-        ids = self._features.model.vocabulary.get_ids([word])
-        return self._passage_counts[word] + int(self._held_out_model.get_word_counts(ids)[0])
+        return self._passage_counts[word] + self.count_in_workspace(word)
 
-    def is_term(self, word: str) -> bool:
+    def _count_in_workspace(self, word: str) -> int:
+        """Return the count of `word` outside the passage."""
+        return int(self._held_out_model.get_word_counts(self._features.model.vocabulary.get_ids([word]))[0])
+
+    def _is_term(self, word: str) -> bool:
         """Return whether the writer has used `word` repeatedly, or it is an English word of some length."""
         is_english = len(word) > 3 and bool(self._features.base.dictionary.contains_words([word])[0])
         return is_english or self.count_uses(word) >= _MIN_TERM_COUNT
@@ -112,27 +118,27 @@ class CorrectionSearch:
     def rank_candidates(
         self, dictionary: HunspellDictionary, index: int, candidates: Sequence[SpellingCandidate]
     ) -> list[RankedCorrection]:
-        """Return `candidates` for the token at `index`, ranked by the error model and the workspace's trigram."""
+        """Return `candidates` for the token at `index`, ranked with the weights of English corrections."""
         if not candidates:
             return []
         features = self._features
-        mixture = self._held_out_model.mixture
         operations_by_form = dict(candidates)
         forms = list(operations_by_form)
         costs = list(map(get_channel_cost, operations_by_form.values()))
         words = list(map(normalize_word, forms))
         ids = features.model.vocabulary.get_ids(words)
-        windows = np.tile(features.ids.take(index + np.arange(-2, 3), mode="clip"), (len(ids), 1))
-        windows[:, 2] = ids
-        in_context = mixture.score_components(windows, 2)[1].probability
         workspace_counts = self._held_out_model.get_word_counts(ids)
         passage_counts = np.array([self._passage_counts[word] for word in words])
         unigrams = np.array([_estimate_probability(dictionary, form) for form in forms])
-        probabilities = unigrams + in_context[:, 0] * (workspace_counts > 0)
-        probabilities += _PASSAGE_WEIGHT * passage_counts / (len(features.ids) + _PSEUDO_TOKEN_COUNT)
-        # The base model would give the next words after any English candidate a higher probability than after others.
-        following = np.log(in_context[:, 1:] + UNLISTED_WORD_PROBABILITY).sum(axis=1) * bool(workspace_counts.any())
-        scores = score_without_context(np.log(probabilities) + following, np.array(costs))
+        probabilities = unigrams + _PASSAGE_WEIGHT * passage_counts / (len(features.ids) + _PSEUDO_TOKEN_COUNT)
+        log_likelihoods = np.log(probabilities)
+        if len(forms) > 1 and workspace_counts.any():
+            windows = np.tile(features.ids.take(index + np.arange(-2, 3), mode="clip"), (len(ids), 1))
+            windows[:, 2] = ids
+            in_context = self._held_out_model.mixture.score_components(windows, 2)[1].probability
+            log_likelihoods = np.log(probabilities + in_context[:, 0] * (workspace_counts > 0))
+            log_likelihoods += np.log(in_context[:, 1:] + UNLISTED_WORD_PROBABILITY).sum(axis=1)
+        scores = score_without_context(log_likelihoods, np.array(costs))
         word = features.tokens.get_word(index)
         counts = (workspace_counts + passage_counts).tolist()
         return [
