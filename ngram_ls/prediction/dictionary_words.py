@@ -147,6 +147,9 @@ class _LanguageCompletion:
             blocked_words = map(self._orthography.to_lower_case, self._state.context.options.blocked_words)
             is_blocked = not {word, word[len(self._article) :]}.isdisjoint(blocked_words)
             return not is_blocked and self._lexicon.is_suggestible(candidate.text)
+        stem = candidate.text[len(self._article) :]
+        if self._article and self._lexicon.contains_form(stem):
+            return self._lexicon.contains_form(candidate.text)
         is_single_use = self._count_uses(candidate.word_id) == 1 and not self._is_user_word(candidate.word_id)
         if is_single_use and candidate.text.islower() and not self._is_english_word(candidate.word_id):
             return not self._lexicon.is_likely_typo(candidate.text)
