@@ -155,7 +155,7 @@ function M.attach_buffer(buffer)
   local server_path, error_message = executable.find_server()
   if not server_path then
     is_disabled = true
-    return notices.show_notice(MISSING_SERVER_NOTICE, error_message)
+    return notices.show_persistent_notice(MISSING_SERVER_NOTICE, error_message .. "\n:NgramLs cancel closes this.")
   end
   local config = build_config(server_path, buffer)
   if is_unnamed then

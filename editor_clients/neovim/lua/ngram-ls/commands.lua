@@ -218,6 +218,10 @@ function M.run_command(command_args)
   if argument ~= "" and name ~= "search" then
     return show_message(name .. " takes no argument", vim.log.levels.WARN)
   end
+  -- A list takes the focus, and the next command is meant for the document.
+  if vim.bo.buftype == "quickfix" and command_args.range == 0 then
+    vim.cmd.wincmd("p")
+  end
   command(command_args, argument)
 end
 

@@ -4,6 +4,8 @@ local M = {}
 
 local MAX_WIDTH = 62
 local BORDER_WIDTH = 2
+-- Above other floating windows (50), such as a plugin manager's, and below the completion menu (100).
+local Z_INDEX = 60
 -- A writer who is looking at the text may need this long to see a notice and read it.
 local READING_TIMEOUT_MS = 30000
 local HINT_TIMEOUT_MS = 2500
@@ -11,6 +13,7 @@ local HINT_TIMEOUT_MS = 2500
 local hint_namespace = vim.api.nvim_create_namespace("ngram-ls.hints")
 -- By name, the visible notices.
 local notices = {}
+local notice_buffer
 local window
 
 --- Returns the position of the window: the right corner of the screen that is farther from the cursor.
@@ -23,9 +26,10 @@ local function get_position()
 end
 
 local function open_window(lines)
-  local buffer = vim.api.nvim_create_buf(false, true)
-  vim.api.nvim_buf_set_lines(buffer, 0, -1, false, lines)
-  vim.bo[buffer].bufhidden = "wipe"
+  if not (notice_buffer and vim.api.nvim_buf_is_loaded(notice_buffer)) then
+    notice_buffer = vim.api.nvim_create_buf(false, true)
+  end
+  vim.api.nvim_buf_set_lines(notice_buffer, 0, -1, false, lines)
   local text_width = math.max(unpack(vim.tbl_map(vim.fn.strdisplaywidth, lines)))
   local config = vim.tbl_extend("error", get_position(), {
     relative = "editor",
@@ -35,9 +39,10 @@ local function open_window(lines)
     border = "rounded",
     title = " ngram-ls ",
     focusable = false,
+    zindex = Z_INDEX,
     noautocmd = true,
   })
-  window = vim.api.nvim_open_win(buffer, false, config)
+  window = vim.api.nvim_open_win(notice_buffer, false, config)
   vim.wo[window][0].wrap = true
   vim.wo[window][0].linebreak = true
   vim.api.nvim_win_set_height(window, vim.api.nvim_win_text_height(window, {}).all)
