@@ -35,6 +35,12 @@ read -r line
 echo "$line" > "$HOME/input"
 exit 130
 """
+# It answers only `initialize`.
+OLD_SERVER_STUB = r"""#!/bin/sh
+response='{"jsonrpc":"2.0","id":1,"result":{"capabilities":{},"serverInfo":{"name":"ngram-ls","version":"0.1.0"}}}'
+printf 'Content-Length: %d\r\n\r\n%s' "${#response}" "$response"
+cat > /dev/null
+"""
 
 
 def write_script(path, source):
@@ -129,8 +135,9 @@ def test_real_server_installation(has_uv, workspace, home, monkeypatch):
         (home / "bin" / "uv").symlink_to(Path(SERVER_PATH).with_name("uv"))
     with start_without_server(workspace, REPOSITORY_ROOT, home / "bin") as editor:
         editor.press_keys(":edit draft.md<CR>iShe have a big wrold.<Esc>:NgramLs install-server<CR>")
-        for text in ("step [2-4]", "step [3-4]", "step 4"):
-            wait_until(lambda text=text: re.search(f"{text}|complete", editor.get_float_text()), editor.get_float_text)
+        # Each step has its own timeout.
+        for pattern in ("step [2-4]|complete", "step [3-4]|complete", "step 4|complete"):
+            wait_until(lambda pattern=pattern: re.search(pattern, editor.get_float_text()), editor.get_float_text)
         wait_until(lambda: {"have", "wrold"} <= set(editor.get_flagged_words()), editor.get_float_text)
         assert Path(editor.run_lua("return vim.lsp.get_clients()[1].config.cmd[1]")).is_relative_to(home)
 
@@ -140,14 +147,15 @@ def test_plugin_has_package_version():
     assert f'return "{VERSION}"' in version_source
 
 
-def test_other_server_version_is_reported_once_in_a_notice(workspace):
-    init_lua = "package.loaded['ngram-ls.version'] = '9.9.9' vim.notify = _G.default_notify"
-    with start_neovim(require_program("nvim"), workspace, init_lua=init_lua) as editor:
-        editor.open_file("day-1.md")
-        editor.wait_for_float_text(f"has version {VERSION} and the plugin has 9.9.9")
+def test_other_server_version_is_reported_once_in_a_notice(workspace, home):
+    stub_path = write_script(home / "old server", OLD_SERVER_STUB)
+    with start_neovim(require_program("nvim"), workspace, init_lua="vim.notify = _G.default_notify") as editor:
+        editor.run_lua("require('ngram-ls').setup({ server = ... })", str(stub_path))
+        editor.nvim.command("edit day-1.md")
+        editor.wait_for_float_text(f"has version 0.1.0 and the plugin has {VERSION}")
         editor.nvim.command("NgramLs cancel")
         editor.nvim.command("NgramLs restart")
-        editor.open_file("day-2.md")
+        wait_until(lambda: editor.run_lua("return #vim.lsp.get_clients({ bufnr = 0 }) > 0"))
         assert editor.get_float_text() == ""
 
 

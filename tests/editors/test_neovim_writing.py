@@ -125,7 +125,7 @@ def test_search_with_wildcard(editor):
     items = list_results(editor, ":NgramLs search the _ keeper<CR>")
     assert (items[0]["text"], items[0]["valid"]) == ("28 × the lighthouse keeper", 0)
     assert get_text_at_item(editor, 2).startswith(LEARNED_PHRASE)
-    editor.press_keys(":cclose | call setqflist([])<CR>")
+    editor.press_keys(":copen | call setqflist([])<CR>")
     items = list_results(editor, ":NgramLs search depends _ the<CR>")
     assert items[0]["text"].startswith("depends on the (")
     assert items[0]["text"].endswith("not in your writing)")

@@ -11,6 +11,7 @@ local quick_fixes = require("ngram-ls.quick_fixes")
 local status = require("ngram-ls.status")
 local tasks = require("ngram-ls.tasks")
 local typing = require("ngram-ls.typing")
+local unnamed_buffers = require("ngram-ls.unnamed_buffers")
 
 local M = {}
 
@@ -73,6 +74,8 @@ local function intercept_requests(client)
     end
     if handler and method == "textDocument/codeAction" then
       handler = quick_fixes.wrap_handler(client, buffer, handler)
+    elseif handler and method == "textDocument/references" then
+      handler = unnamed_buffers.wrap_references_handler(handler)
     elseif handler and method == "textDocument/completion" and (params.context or {}).enterAccepts == nil then
       params, handler = completion_plugins.adapt_request(client, params, handler, typing.is_completion_suppressed())
     end
@@ -159,7 +162,7 @@ function M.attach_buffer(buffer)
   end
   local config = build_config(server_path, buffer)
   if is_unnamed then
-    require("ngram-ls.unnamed_buffers").configure_client(config, buffer)
+    unnamed_buffers.configure_client(config, buffer)
   end
   vim.lsp.start(config, { bufnr = buffer, reuse_client = can_reuse_client })
 end

@@ -1,10 +1,9 @@
 -- Shows the results of search, repetition and unlikely phrases in the quickfix list.
 local positions = require("ngram-ls.positions")
+local unnamed_buffers = require("ngram-ls.unnamed_buffers")
 
 local M = {}
 
--- Neovim gives this URI to every unnamed buffer.
-local UNNAMED_URI = "file://"
 -- More rows would push the matches out of the quickfix window, which has 10 by default.
 local MAX_PHRASE_ROW_COUNT = 5
 
@@ -20,9 +19,7 @@ end
 
 --- Returns a quickfix item for each of `matches`, in the same order, with the match in its context as the text.
 local function build_items(client, matches)
-  local file_matches = vim.tbl_filter(function(match)
-    return match.uri ~= UNNAMED_URI
-  end, matches)
+  local file_matches = unnamed_buffers.filter_file_locations(matches)
   local items_by_match = {}
   for _, item in ipairs(vim.lsp.util.locations_to_items(file_matches, client.offset_encoding)) do
     items_by_match[item.user_data] = { filename = item.filename, lnum = item.lnum, col = item.col }

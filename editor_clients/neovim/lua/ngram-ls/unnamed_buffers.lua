@@ -4,6 +4,8 @@ local positions = require("ngram-ls.positions")
 
 local M = {}
 
+local UNNAMED_URI = "file://"
+
 local function set_diagnostics(client, buffer, lsp_diagnostics)
   local diagnostics = vim.tbl_map(function(diagnostic)
     local start_position = diagnostic.range.start
@@ -21,6 +23,20 @@ local function set_diagnostics(client, buffer, lsp_diagnostics)
     }
   end, lsp_diagnostics)
   vim.diagnostic.set(vim.lsp.diagnostic.get_namespace(client.id), buffer, diagnostics)
+end
+
+--- Returns the LSP `locations` that are not in an unnamed buffer.
+function M.filter_file_locations(locations)
+  return vim.tbl_filter(function(location)
+    return location.uri ~= UNNAMED_URI
+  end, locations)
+end
+
+--- Returns `handler` for a references request, without the locations that Neovim would open as the directory "/".
+function M.wrap_references_handler(handler)
+  return function(response_error, locations, ...)
+    return handler(response_error, locations and M.filter_file_locations(locations), ...)
+  end
 end
 
 --- Modifies the client configuration `config` to serve only the unnamed `buffer`.
