@@ -15,6 +15,7 @@ _PARENTHESIS = re.compile(r"[()]")
 _EMOTICON_OR_LIST_MARKER = re.compile(
     r"(?:(?<![A-Za-z0-9])[:;=8xX]['’o^-]?[()]|[:;]-?\)|(?<![^\s\x01])(?:[0-9]{1,2}(?:\.[0-9]+)*|[A-Za-z]|[ivx]+)\.?\))\Z"
 )
+_WORD_END = re.compile(r"(?<=[a-z]{2})")
 _MAX_MARKER_LENGTH = 8
 """Of an emoticon, a list marker or the markup before a quotation mark."""
 _QUOTE = re.compile(r'["“”]')
@@ -44,7 +45,7 @@ def find_unpaired_parentheses(excerpt: Excerpt) -> Iterator[Violation]:
                 open_offsets.append(offset)
         elif open_offsets:
             open_offsets.pop()
-        elif not is_marker and _is_in_sentence(excerpt, offset) and re.search(r"[a-z]{2}", mask[:offset][-2:]):
+        elif not is_marker and _WORD_END.match(mask, offset) and _is_stray_closer(excerpt, offset):
             fix = Fix(offset, offset + 1, "", "Remove “)”")
             yield Violation("This parenthesis is never opened.", offset, offset - 1, offset + 1, (fix,))
     for offset in open_offsets:
@@ -99,7 +100,10 @@ def _classify_quote(excerpt: Excerpt, offset: int) -> _Quote:
     return _Quote(offset, is_opening, mask.rfind("\n", 0, offset))
 
 
-def _is_in_sentence(excerpt: Excerpt, offset: int) -> bool:
-    """Return whether the paragraph at `offset` starts with a capital and ends with a full stop."""
-    paragraph = excerpt.mask[slice(*excerpt.find_paragraph(offset))].strip()
-    return paragraph[:1].isupper() and paragraph.rstrip(")").endswith((".", "?", "!"))
+def _is_stray_closer(excerpt: Excerpt, offset: int) -> bool:
+    """Return whether the ")" at `offset` is in a whole sentence, and pairs neither with markup nor with a "["."""
+    start, end = excerpt.find_paragraph(offset)
+    paragraph = excerpt.mask[start:end].strip()
+    is_sentence = paragraph[:1].isupper() and paragraph.rstrip(")").endswith((".", "?", "!"))
+    source = excerpt.source[start:end]
+    return is_sentence and sum(map(source.count, ")]")) > sum(map(source.count, "(["))
