@@ -14,6 +14,7 @@ from ngram_ls.spelling.typo_detection import is_habitual_misspelling
         "Trust is the sine qua non of any deal, mutatis mutandis.",
         "Every presheaf has a cokernel, and the map is semicontinuous.",
         "The loop is parallelisable, and the records are serialisable.",
+        "We ran valgrind and tcpdump, and gave the doi.",
         "Copy the src folder to tmp and load booktabs and siunitx.",
     ],
 )

@@ -35,7 +35,9 @@ class SlowChecker:
         for index in (window.start + offset for window, output in outputs for offset in output):
             yield Detection(ErrorType("grammar", "Slow", priority=50), 9, (TokenEdit(index, 1, ("red",)),), index, 1)
 
-registry.GrammarChecker = SlowChecker
+slow_checkers = [SlowChecker()]
+select_checkers = registry.CheckerRegistry.select_checkers
+registry.CheckerRegistry.select_checkers = lambda *arguments: select_checkers(*arguments)._replace(slow=slow_checkers)
 buffer_copy._STEP_SECONDS = 0  # One passage or one batch of sentences per job.
 """
 NOUNS = "house", "garden", "river", "market", "school", "station", "bridge", "forest", "village", "church", "farm"

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-from dataclasses import replace
 from itertools import pairwise
 
 import pytest
@@ -11,9 +10,10 @@ import pytest
 from ngram_ls import Engine
 from ngram_ls.engine.snapshot import Snapshot
 from ngram_ls.errors import MissingLibraryError
+from ngram_ls.grammar.model import GrammarModel
 from ngram_ls.grammar.sentence_cache import ModelSpec, SentenceWindow
+from ngram_ls.proofreading.checker import CheckerSet
 from ngram_ls.proofreading.checkers import registry
-from ngram_ls.proofreading.checkers.grammar import GrammarChecker
 from ngram_ls.text.symbol_table import BOUNDARY
 from ngram_ls.workspace import scan
 from ngram_ls.workspace.cache import Cache
@@ -53,7 +53,7 @@ def test_cached_results_follow_every_change(root, write, change):
 
 
 def test_missing_library_gives_a_notice_and_its_findings_are_not_cached(root, write, monkeypatch):
-    def raise_missing_library():
+    def raise_missing_library(*_):
         raise MissingLibraryError("the package onnxruntime is not installed")
 
     def check_file():
@@ -63,7 +63,7 @@ def test_missing_library_gives_a_notice_and_its_findings_are_not_cached(root, wr
 
     write(root, {"c.md": f"{TYPO}The password can be change at any time."})
     with monkeypatch.context() as patch:
-        patch.setattr(GrammarChecker, "model", replace(GrammarChecker.model, load_model=raise_missing_library))
+        patch.setattr(GrammarModel, "list_windows", raise_missing_library)
         assert check_file() == (["spelling"], ["grammar is not checked, as the package onnxruntime is not installed"])
     assert check_file() == (["spelling", "grammar"], [])
 
@@ -112,7 +112,8 @@ def scored_sentences(monkeypatch):
             assert all(output == window.key.upper() for window, output in outputs)
             return []
 
-    monkeypatch.setattr(registry, "GrammarChecker", Checker)
+    checkers = CheckerSet([], [Checker()])
+    monkeypatch.setattr(registry.CheckerRegistry, "select_checkers", lambda *_: checkers)
     return scored
 
 

@@ -1,13 +1,14 @@
 """Parentheses and quotation marks without their partner, and straight quotes in LaTeX."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ngram_ls.languages.english.punctuation import SPEECH_VERBS, WORDS_AFTER_QUOTATION
 from ngram_ls.proofreading.findings import Fix
 from ngram_ls.proofreading.punctuation.excerpt import Excerpt, Violation, build_insertion
-from ngram_ls.text.mask_codes import HIDDEN_MARKUP
+from ngram_ls.text.mask_codes import BREAK, HIDDEN_MARKUP
 
 MAX_PAIR_DISTANCE = 3000
 """In characters: how far beyond a passage a partner is sought."""
@@ -23,7 +24,8 @@ _QUOTATION_START = re.compile(
     rf"(?<![0-9] ).(?!(?:[A-Za-z]+ )?(?:{SPEECH_VERBS})\b|(?:{WORDS_AFTER_QUOTATION})\b)[A-Za-z]"
 )
 """Any other mark after a space is rather a misplaced closing one, or stands for inches."""
-_SENTENCE_END = re.compile(rf"(?<=[a-z]{{2}})[.?!](?={HIDDEN_MARKUP}*(?: +[A-Z]|\s*\Z))")
+_SENTENCE_END = re.compile(rf"[.?!](?<=[a-z]{{2}}.)(?={HIDDEN_MARKUP}*(?: +[A-Z]| *(?:\n|\Z)))")
+_SENTENCE_OPENER = re.compile(r"(?:\A|[.?!\n]) *\([A-Z]\Z")
 _STRAIGHT_QUOTATION = re.compile(r'"(?<![^\s(~]")([A-Za-z][^"\n]{0,300}?[^\s"\\])"(?![A-Za-z0-9])')
 
 
@@ -48,12 +50,14 @@ def find_unpaired_parentheses(excerpt: Excerpt) -> Iterator[Violation]:
         elif not is_marker and _WORD_END.match(mask, offset) and _is_stray_closer(excerpt, offset):
             fix = Fix(offset, offset + 1, "", "Remove “)”")
             yield Violation("This parenthesis is never opened.", offset, offset - 1, offset + 1, (fix,))
+    sentence_ends = [match.start() for match in _SENTENCE_END.finditer(mask)] if open_offsets else []
     for offset in open_offsets:
         starts_words = mask[offset + 1 : offset + 2].isalpha() and not mask[offset - 1 : offset].isalnum()
+        end_index = bisect(sentence_ends, offset)
         # An unfinished sentence may still be being typed.
-        if starts_words and (end := _SENTENCE_END.search(mask, offset, excerpt.find_paragraph(offset)[1])):
-            encloses_sentence = mask[offset + 1].isupper() and mask[:offset].rstrip(" ")[-1:] in ".?!\n"
-            fix = build_insertion(end.end() if encloses_sentence else end.start(), ")")
+        if starts_words and end_index < len(sentence_ends) and BREAK not in mask[offset : sentence_ends[end_index]]:
+            encloses_sentence = _SENTENCE_OPENER.search(mask, max(0, offset - _MAX_MARKER_LENGTH), offset + 2)
+            fix = build_insertion(sentence_ends[end_index] + bool(encloses_sentence), ")")
             yield Violation("This parenthesis is never closed.", offset, offset, offset + 2, (fix,))
 
 
@@ -105,5 +109,5 @@ def _is_stray_closer(excerpt: Excerpt, offset: int) -> bool:
     start, end = excerpt.find_paragraph(offset)
     paragraph = excerpt.mask[start:end].strip()
     is_sentence = paragraph[:1].isupper() and paragraph.rstrip(")").endswith((".", "?", "!"))
-    source = excerpt.source[start:end]
+    source = excerpt.source[max(start, offset - MAX_PAIR_DISTANCE) : offset + 1]
     return is_sentence and sum(map(source.count, ")]")) > sum(map(source.count, "(["))

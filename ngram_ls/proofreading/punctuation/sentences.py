@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+import regex
+
 from ngram_ls.languages.english.punctuation import QUESTION_START, SPEECH_VERBS
 from ngram_ls.proofreading.punctuation.excerpt import Excerpt, Violation, build_insertion, build_replacement
 
@@ -22,8 +24,8 @@ _SPEECH_TAG = re.compile(
     )(?P<end>(?:[ ][a-z]+ly)?[.,])?""",
     re.VERBOSE,
 )
-_SPEECH = re.compile(r"""(?:\A|[.?!]["”]? +)["“][A-Z][^"“”]*\Z""")
-"""A quotation that starts a sentence, and so is no title or term within one."""
+_SPEECH = regex.compile(r"""(?r)(?:\A|\n|[.?!]["”]? ) *["“][A-Z][^"“”\n]*""")
+"""A quotation that starts a sentence, and so is no title or term within one. It is matched backward from its end."""
 
 
 def find_unmarked_questions(excerpt: Excerpt) -> Iterator[Violation]:
@@ -43,7 +45,7 @@ def find_speech_tag_errors(excerpt: Excerpt) -> Iterator[Violation]:
         first_word = match["verb"] or match["pronoun"] or ""
         # "She said nothing." is a sentence of its own, but "She said." is not.
         is_tag = bool(match["inverted"] or match["end"])
-        if not is_tag or not _SPEECH.search(mask[excerpt.find_paragraph(offset)[0] : offset].lstrip()):
+        if not is_tag or not _SPEECH.match(mask, 0, offset):
             continue
         if mark.isalpha():
             fix = build_insertion(offset, ",")
