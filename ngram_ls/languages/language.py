@@ -17,6 +17,8 @@ class Language(Protocol):
     """The words that can both end a phrasal verb and start a prepositional phrase."""
     indefinite_articles: tuple[str, str]
     """The article before a consonant sound, and the one before a vowel sound."""
+    closed_compounds: frozenset[str]
+    """The words that only older writing splits in two."""
     hyphen_minimal_pairs: frozenset[str]
     """The words that mean something else with a hyphen."""
     extra_homophones: Sequence[tuple[str, str]]

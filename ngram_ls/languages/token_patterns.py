@@ -16,7 +16,7 @@ import numpy as np
 
 from ngram_ls.text.tokens import Tokens
 
-_PATTERN = re.compile(r"(?P<before>[^\[]*)\[(?P<wrong>.*?) ?> ?(?P<right>[^<>]*)\](?P<after>[^\]]*)")
+_PATTERN = re.compile(r"(?P<before>[^\[]*)\[(?P<wrong>.*?)(?: ?> ?(?P<right>[^<>]*))?\](?P<after>[^\]]*)")
 _ANY_TOKEN = ""
 """The atom that every token has."""
 _BITS_PER_WORD = 64
@@ -29,7 +29,7 @@ class TokenPattern(NamedTuple):
     elements: tuple[str, ...]
     wrong_positions: range
     replacements: tuple[str, ...]
-    """Best first. "" deletes the wrong token."""
+    """Best first. "" deletes the wrong token. A line without `>` has none."""
 
 
 def parse_pattern(line: str) -> Iterator[TokenPattern]:
@@ -37,7 +37,7 @@ def parse_pattern(line: str) -> Iterator[TokenPattern]:
     match = _PATTERN.fullmatch(line)
     if not match:
         raise ValueError(f"expected `before [wrong > right] after`, not {line!r}")
-    replacements = tuple(replacement.strip() for replacement in match["right"].split("/"))
+    replacements = () if match["right"] is None else tuple(map(str.strip, match["right"].split("/")))
     wrong = match["wrong"].split()
     for before, after in product(_expand_optional(match["before"]), _expand_optional(match["after"])):
         yield TokenPattern((*before, *wrong, *after), range(len(before), len(before) + len(wrong)), replacements)

@@ -43,6 +43,8 @@ class Priority(IntEnum):
 
 CONFIRMATION = ErrorType("grammar", "", threshold=math.inf)
 """Never reported. With it, a slow checker supports the detections at its token that have `needs_confirmation`."""
+IDIOM = ErrorType("grammar", "idiom", threshold=math.inf)
+"""Never reported. It spans a correct construction, within which no model's detection is reported."""
 MAX_AGREEMENT_DISTANCE = 8
 """In tokens: how far apart a verb and its subject may be, so that changing either corrects the same error."""
 _UNCONFIRMED_PENALTY = 3.0
@@ -104,6 +106,7 @@ def _combine_evidence(passage: PassageDetections) -> list[Detection]:
     """Return the detections of `passage` that are due, with the odds that follow from all checkers together."""
     # Ignored text must not raise the estimate of the document's error rate either.
     detections = [detection for detection in passage.detections if detection.token_index not in passage.ignored_indices]
+    detections = _remove_idioms(detections)
     unread_flags = [flags for spec, flags in passage.is_unread.items() if spec.can_retract]
     if not unread_flags:
         return detections
@@ -120,6 +123,23 @@ def _combine_evidence(passage: PassageDetections) -> list[Detection]:
         elif error_type is not CONFIRMATION:
             combined.append(detection)
     return combined
+
+
+def _remove_idioms(detections: list[Detection]) -> list[Detection]:
+    """Return `detections` without the idioms, and without the models' findings on words within one."""
+    idiom_indices = {
+        index
+        for error_type, _, _, start, count in detections
+        if error_type is IDIOM
+        for index in range(start, start + count)
+    }
+
+    def is_in_idiom(detection: Detection) -> bool:
+        error_type, _, _, start, count = detection
+        is_from_model = error_type.code in _RETRACTABLE_CODES and error_type.priority != Priority.USAGE_RULE
+        return is_from_model and idiom_indices.issuperset(range(start, start + count))
+
+    return list(filterfalse(is_in_idiom, detections)) if idiom_indices else detections
 
 
 def _select_last_tagger(detections: list[Detection], is_unread: dict[ModelSpec, Bools]) -> list[Detection]:

@@ -75,6 +75,18 @@ def test_the_writers_own_style_silences_a_hyphen_but_no_error(check_alone):
     assert [finding.text for finding in findings] == ["of"]
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "The answer was staring him in the face.",
+        "I write those down in the morning.",
+        "I don't suppose anybody else does, either.",
+    ],
+)
+def test_idioms_and_closed_compounds_silence_the_models(check_text, source):
+    assert check_text(source, sensitivity="high") == []
+
+
 def test_every_atom_is_defined():
     rules = load_usage_rules()
     elements = {element for pattern in rules.patterns for element in pattern.elements}

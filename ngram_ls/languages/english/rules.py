@@ -12,6 +12,7 @@ _MAX_SUBJECT_CLAUSE_LENGTH = 6
 
 class EnglishRules(Language):
     hyphen_minimal_pairs = word_lists.HYPHEN_MINIMAL_PAIRS
+    closed_compounds = word_lists.CLOSED_COMPOUNDS
     function_words = word_lists.FUNCTION_WORDS
     repeatable_words = word_lists.REPEATABLE_WORDS
     collective_nouns = word_lists.COLLECTIVE_NOUNS

@@ -27,10 +27,9 @@ _TAG_VALUES = tuple((name, tag.value) for name, tag in Tag.__members__.items())
 class UsageRule(NamedTuple):
     """The fields are the keys of a `[[rule]]` table, besides `patterns`."""
 
-    message: str
+    message: str = ""
+    """Empty for idioms, whose patterns have no replacement."""
     code: str = "grammar"
-    min_log_ratio: float | None = None
-    """If set, the base model must find the corrected text likelier by this much, in nats."""
     yields_to_usage: bool = False
     """Whether it is silent if the workspace has the same words elsewhere, since style guides differ."""
 

@@ -15,6 +15,11 @@ COLLECTIVE_NOUNS = frozenset(
     | {"jury", "board", "public", "army", "couple", "crowd", "majority", "minority", "management", "faculty", "panel"}
     | {"cabinet", "squad", "orchestra", "choir", "none", "neither", "data", "media"}
 )
+CLOSED_COMPOUNDS = frozenset(
+    {first + second for first in ("any", "every", "no", "some") for second in ("body", "thing", "where")}
+    | {"anyhow", "somehow", "somewhat", "myself", "yourself", "himself", "herself", "itself", "oneself", "ourselves"}
+    | {"themselves", "today", "tonight", "tomorrow", "cannot", "meanwhile", "nevertheless", "elsewhere", "otherwise"}
+)
 HYPHEN_MINIMAL_PAIRS = frozenset(
     {"resign", "recover", "recreation", "reform", "resent", "resolve", "release", "released", "represent", "recount"}
     | {"resort", "remark", "repair", "reserve", "research", "replace", "relay", "review", "coop", "unionized"}

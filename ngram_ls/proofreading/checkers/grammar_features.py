@@ -95,6 +95,7 @@ def _mark_applicable_edits(edits: Array, tables: GrammarTables, features: TokenF
     is_movable = features.is_word & (features.is_lower_case | features.match_word("i"))
     is_applicable &= (types != EditType.SWAP) | is_movable[firsts] & is_movable[lasts]
     is_applicable &= ~mark_unknown_words(edits["word_ids"]).any(axis=1)
+    is_applicable &= (types != EditType.SPLIT) | ~_match_words(features, language.closed_compounds)[firsts]
     # Neighbors that form a compound are rarely there by accident.
     is_join = types == EditType.JOIN
     is_applicable &= (types != EditType.SWAP) | ~np.isin(firsts, firsts[is_join])

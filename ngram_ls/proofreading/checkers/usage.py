@@ -2,22 +2,18 @@
 
 from functools import cache
 
-import numpy as np
-
 from ngram_ls.languages.english.usage_rules import UsageRule, expand_replacement, load_usage_rules
 from ngram_ls.languages.token_patterns import TokenPattern
 from ngram_ls.proofreading.checker import Detection, ErrorType, PassageChecker, TokenEdit, split_detections
 from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.findings import Code
 from ngram_ls.proofreading.language_id import SentenceLanguages
-from ngram_ls.proofreading.ranking import Priority
+from ngram_ls.proofreading.ranking import IDIOM, Priority
 from ngram_ls.proofreading.token_features import TokenFeatures
 
 _CODES: tuple[Code, ...] = ("grammar", "punctuation", "repeated-word", "wrong-word")
 _LOG_ODDS = 5.0
 """Above the threshold at every sensitivity."""
-_CONTEXT_LENGTH = 2
-"""In tokens on each side of an edit: all that a trigram model reads."""
 
 
 class UsageChecker(PassageChecker):
@@ -43,6 +39,8 @@ def _build_detection(features: TokenFeatures, index: int, pattern: TokenPattern,
     """Return the detection for a match whose wrong tokens start at `index`, unless the context speaks against it."""
     get_word = features.tokens.get_word
     count = len(pattern.wrong_positions)
+    if not pattern.replacements:
+        return Detection(IDIOM, 0.0, (), index, count)
     wrong_words = [get_word(index + offset) for offset in range(count)]
     is_in_compound = not {"-", "/"}.isdisjoint((get_word(index - 1), get_word(index + count)))
     if is_in_compound and "-" not in pattern.elements:
@@ -52,7 +50,7 @@ def _build_detection(features: TokenFeatures, index: int, pattern: TokenPattern,
         return None
     replacements = [expand_replacement(replacement, wrong_words) for replacement in pattern.replacements]
     edits = tuple(TokenEdit(index, count, words) for words in replacements if words not in (None, tuple(wrong_words)))
-    if not edits or (rule.min_log_ratio is not None and _score_edit(features, edits[0]) < rule.min_log_ratio):
+    if not edits:
         return None
     # An insertion is marked on the tokens around it.
     span_start = index if count else index - 1
@@ -67,20 +65,6 @@ def _build_detection(features: TokenFeatures, index: int, pattern: TokenPattern,
 def _get_error_type(rule: UsageRule) -> ErrorType:
     [code] = (code for code in _CODES if code == rule.code)
     return ErrorType(code, rule.message, priority=Priority.USAGE_RULE, margin=1)
-
-
-def _score_edit(features: TokenFeatures, edit: TokenEdit) -> float:
-    """Return the base model's log-likelihood ratio for `edit`."""
-    model = features.base.model
-    start = edit.token_index
-    end = start + edit.removed_count
-    before = features.base_ids.take(range(start - _CONTEXT_LENGTH, start), mode="clip")
-    after = features.base_ids.take(range(end, end + _CONTEXT_LENGTH), mode="clip")
-    original, edited = (
-        np.log(model.score_tokens(np.concatenate((before, ids, after)), _CONTEXT_LENGTH).probability).sum()
-        for ids in (features.base_ids[start:end], model.vocabulary.get_ids(edit.words))
-    )
-    return float(edited - original)
 
 
 def _is_in_workspace(features: TokenFeatures, index: int, count: int) -> bool:
