@@ -19,6 +19,8 @@ from benchmarks.client import SERVE, Buffer, Server
 
 WORD = re.compile(r"(?<![\w'’])[^\W\d_]+(?:['’][^\W\d_]+)*(?!\w)")
 NAME = re.compile(r"(?<=[a-z,] )[A-Z][^\W\d_]{3,}(?!['’\w])")
+MIN_NAME_COUNT = 10
+"""In the writer's earlier documents, for a name to be frequent."""
 
 
 class Predictor(Protocol):
@@ -51,16 +53,25 @@ class LspPredictor:
         return [line[word_start:] for line in self.buffer.get_completions()]
 
 
-def sample_words(writer: Path, stride: int) -> Iterator[tuple[str, str, list[re.Match[str]]]]:
+def find_frequent_names(writer: Path) -> set[str]:
+    name_counts = Counter(NAME.findall((writer / "corpus.txt").read_text(encoding="utf-8")))
+    return {name for name, count in name_counts.items() if count >= MIN_NAME_COUNT}
+
+
+def sample_words(writer: Path, stride: int, names_only: bool) -> Iterator[tuple[str, str, list[re.Match[str]]]]:
+    names = find_frequent_names(writer) if names_only else set()
     for path in sorted((writer / "typed").iterdir()):
         text = path.read_text(encoding="utf-8")
-        yield path.name, text, list(WORD.finditer(text))[stride - 1 :: stride]
+        words = [match for match in NAME.finditer(text) if match[0] in names] if names_only else WORD.finditer(text)
+        yield path.name, text, list(words)[stride - 1 :: stride]
 
 
-def measure_words(predictor: Predictor, writer: Path, stride: int, pause_seconds: float = 0) -> dict[str, float]:
+def measure_words(
+    predictor: Predictor, writer: Path, stride: int, pause_seconds: float = 0, names_only: bool = False
+) -> dict[str, float]:
     counts: Counter[str] = Counter()
     seconds: list[float] = []
-    for name, text, words in sample_words(writer, stride):
+    for name, text, words in sample_words(writer, stride, names_only):
         predictor.open(name)
         cursor = 0
         for match in words:
@@ -95,10 +106,12 @@ def measure_words(predictor: Predictor, writer: Path, stride: int, pause_seconds
     }
 
 
-def measure_ghost_text(server: Server, writer: Path, stride: int, pause_seconds: float = 0) -> dict[str, float]:
+def measure_ghost_text(
+    server: Server, writer: Path, stride: int, pause_seconds: float = 0, names_only: bool = False
+) -> dict[str, float]:
     """Ask for ghost text before each letter of a word; accept the first that is wholly right."""
     counts: Counter[str] = Counter()
-    for name, text, words in sample_words(writer, stride):
+    for name, text, words in sample_words(writer, stride, names_only):
         buffer = Buffer(server, writer / "corpus" / name)
         cursor = 0
         for match in words:
@@ -131,6 +144,7 @@ def run(
     ghost: bool = False,
     home: Path | None = None,
     pause_seconds: float = 0,
+    names_only: bool = False,
 ) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as empty:
         root = Path(empty) if cold else writer / "corpus"
@@ -138,8 +152,8 @@ def run(
             server.wait_until_indexed()
             indexed = time.perf_counter() - server.start_time
             if ghost:
-                return measure_ghost_text(server, writer, stride, pause_seconds)
-            figures = measure_words(LspPredictor(server, root), writer, stride, pause_seconds)
+                return measure_ghost_text(server, writer, stride, pause_seconds, names_only)
+            figures = measure_words(LspPredictor(server, root), writer, stride, pause_seconds, names_only)
             return {**figures, "indexed_s": indexed, "resident_mb": server.get_resident_mb()}
 
 
@@ -150,12 +164,15 @@ def main() -> None:
     parser.add_argument("--stride", type=int, default=10)
     parser.add_argument("--home", type=Path, help="the server's home directory (default: an empty one)")
     parser.add_argument("--pause", type=float, default=0, help="seconds to wait before each sampled word")
+    parser.add_argument("--names", action="store_true", help="sample only the writer's frequent names")
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--cold", action="store_true", help="start from an empty workspace")
     mode.add_argument("--ghost", action="store_true", help="measure inline completions")
     args = parser.parse_args()
     for writer in args.writers:
-        figures = run(args.server, writer.resolve(), args.stride, args.cold, args.ghost, args.home, args.pause)
+        figures = run(
+            args.server, writer.resolve(), args.stride, args.cold, args.ghost, args.home, args.pause, args.names
+        )
         print(writer.name, json.dumps({name: round(value, 2) for name, value in figures.items()}))
 
 

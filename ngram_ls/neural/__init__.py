@@ -1,4 +1,4 @@
-"""The optional neural language model: installation, inference and its worker process. See docs/neural.md.
+"""The optional neural models: installation, inference and the worker process. See docs/development/neural.md.
 
 This module imports nothing, since the packages of the `neural` extra may be missing.
 """

@@ -1,4 +1,4 @@
-"""Word prediction and completion, as a ranked list and as ghost text. See docs/prediction.md."""
+"""Word prediction and completion, as a ranked list and as ghost text. See docs/development/prediction.md."""
 
 from ngram_ls.prediction.options import Suggestion, SuggestOptions
 from ngram_ls.prediction.predictor import Predictor

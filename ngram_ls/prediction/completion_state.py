@@ -9,7 +9,7 @@ from ngram_ls.prediction.candidate_filter import CandidateFilter
 from ngram_ls.prediction.context import PredictionContext
 from ngram_ls.prediction.first_pass import FirstPassModel
 from ngram_ls.prediction.nbest import NBEST_SIZE, NBestList, RescorerFactory, build_nbest_list
-from ngram_ls.prediction.neural_rescorer import NeuralRescorer
+from ngram_ls.prediction.neural_rescorer import NeuralRescorer, find_own_words
 from ngram_ls.prediction.prefix_correction import correct_prefix
 from ngram_ls.prediction.privacy import find_length_limit, is_private_rare_word
 from ngram_ls.prediction.truecasing import Truecaser
@@ -60,6 +60,10 @@ class CompletionState:
         self.filter = CandidateFilter(first_pass)
         self.truecaser = Truecaser(first_pass)
         self.neural_rescorer: NeuralRescorer | None = None
+        self.own_word_ids: set[int] = set()
+        """Those of the ranked words that `find_own_words` selects, if there are neural scores."""
+        self.first_ghost_prefix_lengths: dict[int, int] = {}
+        """By word id: the length of the shortest prefix at which the word was ghost text."""
         self._last_ranking: tuple[str, list[_RankedWord]] | None = None
 
     def set_neural_scores(self, scores: "WordScores | None", separator: str) -> None:
@@ -154,6 +158,7 @@ class CompletionState:
         nbest = self.build_ngram_nbest_list(prefix)
         if self.neural_rescorer:
             nbest = self.neural_rescorer.rescore(nbest)
+            self.own_word_ids.update(nbest.ids[find_own_words(nbest)].tolist())
         ids = nbest.ids
         words = nbest.words
         probabilities = nbest.probabilities.copy()

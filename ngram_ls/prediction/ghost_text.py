@@ -16,16 +16,18 @@ from ngram_ls.text.document import Cursor, Document
 
 class _Thresholds(NamedTuple):
     word_by_level: dict[str, float]
+    phrase_ratio: float
+    """Of a phrase's joint threshold to its first word's. It is below 1, since a phrase saves more keystrokes."""
     ngram_token: float
     """For each token of a phrase. One wrong token makes the whole phrase wrong, however likely the earlier ones are."""
-    neural_token: float = 1.0
 
 
-_NGRAM_THRESHOLDS = _Thresholds({"shy": 0.8, "normal": 0.645, "bold": 0.45}, 0.45)
-_NEURAL_THRESHOLDS = _Thresholds({"shy": 0.83, "normal": 0.685, "bold": 0.48}, 0.6, 0.45)
+_NGRAM_THRESHOLDS = _Thresholds({"shy": 0.8, "normal": 0.645, "bold": 0.45}, 2 / 3, 0.45)
+_NEURAL_THRESHOLDS = _Thresholds({"shy": 0.85, "normal": 0.715, "bold": 0.5}, 0.6, 0.6)
 """Higher, because far more words have a phrase, and each phrase is a further chance to be wrong."""
-_PHRASE_THRESHOLD_RATIO = 2 / 3
-"""A phrase saves more keystrokes than a word, so its threshold is lower."""
+_NEURAL_TOKEN_THRESHOLD = 0.75
+_FIRST_OFFER_TOKEN_THRESHOLD = 0.4
+"""For the second word of a neural phrase, until the writer types past the offer."""
 _MAX_LINE_LENGTH = 200
 _ONLY_PUNCTUATION_TO_LINE_END = regex.compile(r"""[\s\p{Pe}\p{Pf}.,;:!?…"'*_|]*?(?:[\r\n]|\Z)""")
 _WORD_TERMINATOR = regex.compile(r"""[\s\p{Pe}\p{Pf}.,;:!?…"'*_|—–]|\Z""")
@@ -47,10 +49,11 @@ def is_ghost_text_allowed(document: Document, cursor: Cursor) -> bool:
 def build_ghost_text(state: CompletionState, document: Document, cursor: Cursor, selected: str | None) -> str:
     """Return the text to insert at `cursor`, or "". Unless `selected` is None, only that word is completed."""
     thresholds = _NEURAL_THRESHOLDS if state.neural_rescorer else _NGRAM_THRESHOLDS
-    min_probability = thresholds.word_by_level[state.context.options.ghost_text]
+    level = state.context.options.ghost_text
+    own_word_threshold = _NGRAM_THRESHOLDS.word_by_level[level]
     candidates = [
         candidate
-        for candidate in state.iterate_candidates(document, cursor, min_probability)
+        for candidate in state.iterate_candidates(document, cursor, own_word_threshold)
         if selected is None or selected.partition("-")[0] == candidate.text
     ]
     best = max(candidates, key=lambda candidate: candidate.probability, default=None)
@@ -58,18 +61,25 @@ def build_ghost_text(state: CompletionState, document: Document, cursor: Cursor,
         return ""
     if state.neural_rescorer and state.is_invented_name(best.word_id, best.text, state.context.is_sentence_start):
         return ""
-    best = best._replace(probability=state.get_shared_probability(best, cursor.prefix))
+    min_probability = own_word_threshold if best.word_id in state.own_word_ids else thresholds.word_by_level[level]
+    if best.probability >= min_probability:
+        best = best._replace(probability=state.get_shared_probability(best, cursor.prefix))
     if best.probability < min_probability:
         return ""
+    prefix_length = len(cursor.prefix)
+    first_prefix_length = min(prefix_length, state.first_ghost_prefix_lengths.get(best.word_id, prefix_length))
     phrase = find_certain_tail(state, best.word_id)
     if _is_line_end(document, cursor.offset):
-        phrase = max(
-            phrase, _choose_phrase(state, best, min_probability * _PHRASE_THRESHOLD_RATIO, thresholds), key=len
-        )
+        min_joint_probability = min_probability * thresholds.phrase_ratio
+        is_first_offer = prefix_length == first_prefix_length
+        phrases = _build_phrases(state, best, min_joint_probability, thresholds.ngram_token, is_first_offer)
+        phrase = max(phrase, *phrases, key=len)  # So the neural model never displaces the writer's own phrase.
     text = best.text + state.truecaser.restore_apostrophes(phrase, document, cursor)
     # Accepting one letter saves no keystroke.
-    is_useful = len(text) > len(cursor.prefix) + 1 and text.startswith(selected or "")
-    return text[len(cursor.prefix) :] if is_useful else ""
+    if len(text) <= prefix_length + 1 or not text.startswith(selected or ""):
+        return ""
+    state.first_ghost_prefix_lengths[best.word_id] = first_prefix_length
+    return text[prefix_length:]
 
 
 def _is_line_end(document: Document, offset: int) -> bool:
@@ -78,15 +88,23 @@ def _is_line_end(document: Document, offset: int) -> bool:
     )
 
 
-def _choose_phrase(
-    state: CompletionState, candidate: CompletionCandidate, min_probability: float, thresholds: _Thresholds
-) -> str:
-    """Return the longer of the two models' phrases, so that the neural model never displaces the writer's own."""
+def _build_phrases(
+    state: CompletionState,
+    candidate: CompletionCandidate,
+    min_probability: float,
+    ngram_token_threshold: float,
+    is_first_offer: bool,
+) -> tuple[str, str]:
+    """Return the neural model's phrase and the n-gram model's."""
     ngram_tokens = predict_phrase(state.context, candidate.word_id)
-    phrase = _build_phrase(state, candidate, ngram_tokens, min_probability, thresholds.ngram_token)
     neural_tokens = _predict_neural_tokens(state, candidate, ngram_tokens)
-    neural_phrase = _build_phrase(state, candidate, neural_tokens, min_probability, thresholds.neural_token)
-    return max(neural_phrase, phrase, key=len)
+    second_word_threshold = _FIRST_OFFER_TOKEN_THRESHOLD if is_first_offer else _NEURAL_TOKEN_THRESHOLD
+    return (
+        _build_phrase(
+            state, candidate, neural_tokens, min_probability, (second_word_threshold, _NEURAL_TOKEN_THRESHOLD)
+        ),
+        _build_phrase(state, candidate, ngram_tokens, min_probability, (ngram_token_threshold, ngram_token_threshold)),
+    )
 
 
 def _predict_neural_tokens(
@@ -111,9 +129,12 @@ def _build_phrase(
     candidate: CompletionCandidate,
     tokens: list[PhraseToken],
     min_probability: float,
-    min_token_probability: float,
+    token_thresholds: tuple[float, float],
 ) -> str:
-    """Return the longest start of `tokens` whose joint probability with `candidate` is at least `min_probability`."""
+    """Return the longest start of `tokens` whose joint probability with `candidate` is at least `min_probability`.
+
+    `token_thresholds` are for the first added word, and for each later token.
+    """
     document = state.context.document
     phrase = ""
     separator = " "
@@ -121,6 +142,7 @@ def _build_phrase(
     for token in tokens:
         probability = token.compute_probability()
         joint_probability *= probability
+        min_token_probability = token_thresholds[bool(phrase)]
         is_next_token = token.word_id == document.ids[document.cursor_index + 1]
         if joint_probability < min_probability or probability < min_token_probability or is_next_token:
             break

@@ -1,1 +1,1 @@
-"""Fits models/neural.json. See docs/neural.md."""
+"""Fits models/neural.json. See docs/development/neural.md."""

@@ -1,14 +1,13 @@
 """The model's scores at sampled words of a writer's documents, computed once and kept on disk."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct, msgpack
 
-from benchmarks.predict import NAME, WORD
+from benchmarks.predict import NAME, WORD, find_frequent_names
 from ngram_ls.neural.context_text import extract_context
 from ngram_ls.neural.cpu_budget import MIN_PASS_PROBABILITY
 from ngram_ls.neural.messages import TokenPath, TreeNode
@@ -20,14 +19,13 @@ from ngram_ls.prediction import Predictor, SuggestOptions
 from ngram_ls.text.document import Document
 from ngram_ls.text.formats import PLAIN
 
-DOCUMENT_COUNT = 6
+DOCUMENT_COUNT = 3
+"""From the first half of a writer's documents, so that the second half stays unseen."""
 MAX_WORDS_PER_DOCUMENT = 1000
 STRIDE = 10
 TYPED_INDEX = 2
 FIRST_TOKEN_INDICES = (0, 4, 6, 8)
 """Modulo STRIDE. They avoid the last index, which `benchmarks.predict` measures."""
-MIN_NAME_COUNT = 10
-"""In the writer's earlier documents. Every such name is typed, since names are rare and matter most."""
 
 
 class SampledWord(Struct, array_like=True):
@@ -53,17 +51,20 @@ class ScoreCache:
     def load_documents(self, writer: Path, predictor: Predictor) -> Iterator[SampledDocument]:
         """Yield DOCUMENT_COUNT evenly spaced documents of `writer`/typed. `predictor` selects the model's passes."""
         paths = sorted((writer / "typed").iterdir())
-        name_counts = Counter(NAME.findall((writer / "corpus.txt").read_text(encoding="utf-8")))
-        for path in paths[:: max(1, len(paths) // DOCUMENT_COUNT)][:DOCUMENT_COUNT]:
+        frequent_names = find_frequent_names(writer)
+        for path in paths[:: max(1, len(paths) // 2 // DOCUMENT_COUNT)][:DOCUMENT_COUNT]:
             text = path.read_text(encoding="utf-8")
             cache_path = self._directory / f"{writer.name}-{path.stem}.msgpack"
             if not cache_path.exists():
-                names = {match.start() for match in NAME.finditer(text) if name_counts[match[0]] >= MIN_NAME_COUNT}
+                names = {match.start() for match in NAME.finditer(text) if match[0] in frequent_names}
                 cache_path.write_bytes(msgpack.encode(list(self._sample_words(text, names, predictor))))
             yield SampledDocument(text, msgpack.decode(cache_path.read_bytes(), type=list[SampledWord]))
 
     def _sample_words(self, text: str, name_starts: set[int], predictor: Predictor) -> Iterator[SampledWord]:
-        """Each typed word's pass also gives the first-token scores of the sampled words since the last one."""
+        """Each typed word's pass also gives the first-token scores of the sampled words since the last one.
+
+        Every name at one of `name_starts` is typed, since names are rare and matter most.
+        """
         mask = Document.parse(text, PLAIN).mask_buffer
         context = ""
         pending: list[re.Match[str]] = []

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 pytest.importorskip("ngram_ls.neural.worker", reason="the neural extra is not installed")
 
@@ -144,3 +145,15 @@ def test_neural_model_does_not_lower_a_frequent_name_or_shorten_its_phrase(predi
     best = trained_predictor.complete(*position, SuggestOptions())[0]
     assert best.text == "Hacker" and best.probability == pytest.approx(expected.probability, abs=1e-3)
     assert trained_predictor.get_ghost_text(*position, SuggestOptions()) == "cker News"
+
+
+def test_doubtful_phrase_is_offered_until_the_writer_types_past_it(predictor, predict_text):
+    predict_text(" light of.")
+    nodes = predictor.neural_scorer("", "", None).nodes
+    word_path = min(nodes, key=len)
+    nodes[word_path] = replace(nodes[word_path], best_log_probability=math.log(0.6))
+    document, offset = parse_source(CONTEXT)
+    typed_document = document.apply_edit(offset, offset, "l")
+    for _ in range(2):
+        assert predictor.get_ghost_text(document, offset, SuggestOptions()) == "light of"
+        assert predictor.get_ghost_text(typed_document, offset + 1, SuggestOptions()) == "ight"
