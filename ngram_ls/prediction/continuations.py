@@ -24,7 +24,9 @@ ExtensionScorer = Callable[[str, list[str]], PendingResult]
 """As `NeuralClient.score_extensions`."""
 
 MAX_CONTINUATIONS = 3
-_MAX_WORD_COUNT = 18
+_MAX_WORD_COUNT = 24
+_MAX_INSERTED_WORD_COUNT = 6
+"""Before the rest of a sentence, which the models hardly see."""
 _MIN_BRANCH_RATIO = 0.1
 """An alternative starts with a word that has this fraction of the best word's probability."""
 _CLAUSE_MARKS = ".,;:?!"
@@ -216,4 +218,6 @@ def _append_word(
         return replace(hypothesis, is_finished=True)
     added_text = candidate.text[len(prefix) :] if hypothesis.is_at_start else f" {candidate.text}"
     word_count = hypothesis.word_count + bool(added_text)
-    return _Hypothesis(hypothesis.text + added_text, word_count, is_finished=word_count == _MAX_WORD_COUNT)
+    is_sentence_continued = document.cases[document.cursor_index + 1] == LetterCase.LOWER
+    max_word_count = _MAX_INSERTED_WORD_COUNT if is_sentence_continued else _MAX_WORD_COUNT
+    return _Hypothesis(hypothesis.text + added_text, word_count, is_finished=word_count >= max_word_count)
