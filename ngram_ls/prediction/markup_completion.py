@@ -27,6 +27,8 @@ _MAX_NAME_COUNT = 10
 """The length of a completion list."""
 _MIN_LISTED_PROBABILITY = 0.01
 """Among words. Inside a term, every match is listed."""
+_OMITTED_DELIMITER_PROBABILITY = 0.2
+"""A writer who intends a term usually starts with its backslash or backtick, not with its letters."""
 _NEW_TERM_PROBABILITY = 0.1
 """That of a term that has never been seen, before any letter is typed."""
 _NEW_TERM_DECAY = 0.25
@@ -151,6 +153,8 @@ class MarkupCompleter:
         prefix = normalize_word(cursor.prefix)
         model = self._get_term_model(state, document, cursor)
         code_probability = state.first_pass.probabilities.item(self._get_index(document).code_id)
+        if prefix:
+            code_probability *= _OMITTED_DELIMITER_PROBABILITY
         weights = {term: code_probability * share for term, share in model.get_probabilities(prefix).items()}
         if cursor.prefix[:1].isupper():
             weights |= dict.fromkeys(self._find_names(cursor.prefix), _NAME_PROBABILITY)

@@ -50,7 +50,8 @@ class TermIndex:
 
     def __init__(self, model: AdaptedModel, format_name: str) -> None:
         self._corpus = corpus = model.corpus
-        self.format_name = format_name
+        self._format_name = format_name
+        self._keys_by_term: dict[str, list[str]] = {}
         self.code_id = model.vocabulary.get_ids([CODE]).item()
         self.form_range = corpus.get_form_range(model.vocabulary.to_workspace_id(self.code_id))
         self._declared_names = get_declared_names(corpus)
@@ -69,7 +70,12 @@ class TermIndex:
 
     def list_keys(self, term: str) -> list[str]:
         """Return the lower-case texts whose prefixes select `term`, or none if it is not a term of this format."""
-        key = get_term_key(term, self.format_name)
+        if term not in self._keys_by_term:
+            self._keys_by_term[term] = self._compute_keys(term)
+        return self._keys_by_term[term]
+
+    def _compute_keys(self, term: str) -> list[str]:
+        key = get_term_key(term, self._format_name)
         if key is None:
             return []
         word = self._declared_names.macro_words.get(key) if term.startswith(f"\\{key}") else None

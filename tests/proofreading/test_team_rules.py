@@ -87,6 +87,19 @@ def test_listed_capitals_yield_to_usage(tmp_path, write, entry, form, workspace_
     assert ["certain" if finding.is_certain else "review" for finding in findings] == expected
 
 
+@pytest.mark.parametrize(
+    ("entries", "typo", "expected"),
+    [
+        ("Javascript", "javscript", "JavaScript"),
+        ("VexMoor\nvexmoor", "vexmor", "VexMoor"),
+        ("kubelet", "kublet", "kubelet"),
+    ],
+)
+def test_a_correction_has_the_usual_capitals(tmp_path, write, entries, typo, expected):
+    engine = Engine(write(tmp_path, {".ngram-ls/words.txt": entries}))
+    assert get_corrections(engine, f"We like the {typo} here.", "spelling") == [(typo, expected)]
+
+
 def test_completion_offers_no_term(tmp_path, write):
     source = "".join(f"{name} can simply visit our web site today.\n\n" for name in "ABCDEFGH")
     write(tmp_path, {"a.md": source, "b.md": source})
