@@ -8,6 +8,7 @@ from pathlib import Path
 from hunspell import Hunspell
 
 from ngram_ls import Engine
+from ngram_ls.languages.orthography import is_alphabetic
 from ngram_ls.spelling.dictionary_catalog import ENGLISH_CODE, get_language_code
 from ngram_ls.spelling.hunspell import HunspellDictionary
 
@@ -18,7 +19,7 @@ def measure_dictionary(path: Path, prefix_count: int) -> str:
     language = get_language_code(path.stem)
     files = HunspellDictionary(path, language).files
     stems = [
-        stem for stem in files.read_stems(max_size=200_000).split() if len(stem) > PREFIX_LENGTH and stem.isalpha()
+        stem for stem in files.read_stems(max_size=200_000).split() if len(stem) > PREFIX_LENGTH and is_alphabetic(stem)
     ]
     prefixes = [stem[:PREFIX_LENGTH] for stem in random.Random(0).sample(stems, min(prefix_count, len(stems)))]
     engine = Engine(None, settings={"language": language, "dictionaries": [path]})

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+import regex
+
 _DOTLESS_I_LANGUAGES = frozenset({"tr", "az"})
 _NOUN_CAPITALIZING_LANGUAGES = frozenset({"de", "lb"})
 _ELIDED_WORDS = {
@@ -13,6 +15,7 @@ _ELIDED_WORDS = {
 }
 _ELISIONS = {code: tuple(f"{word}'" for word in words.split()) for code, words in _ELIDED_WORDS.items()}
 _ELISION_TRIGGER = re.compile(r"[aeiouyhàâäéèêëìíîïòóôöùúûüœæ]", re.IGNORECASE)
+_LETTERS = regex.compile(r"[\p{L}\p{M}·]+")
 _DIACRITIC = re.compile("[\u0300-\u036f]")
 
 
@@ -57,6 +60,11 @@ class Orthography:
         if length and form[: length - 1].lower() + "'" in self.elided_words:
             return form[:length], form[length:]
         return "", form
+
+
+def is_alphabetic(text: str) -> bool:
+    """Like `str.isalpha`, but true also with the vowel signs of Indic scripts and the Catalan middle dot."""
+    return bool(_LETTERS.fullmatch(text))
 
 
 def can_follow_elision(form: str) -> bool:

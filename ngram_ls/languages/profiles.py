@@ -1,6 +1,7 @@
 """Identifies a language other than English by its most frequent words, without loading any dictionary."""
 
 import tomllib
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
@@ -45,6 +46,13 @@ def count_language_votes(words: Iterable[str]) -> Counter[str]:
     return Counter(code for key in dict.fromkeys(keys) for code in codes_by_word.get(key, ()))
 
 
+def list_languages_of_script(word: str) -> list[str]:
+    """Return the languages that are written in the alphabet of `word`, or none if that is the Latin one."""
+    script = _get_script(word)
+    profiles = {} if script == "LATIN" else load_profiles()
+    return [code for code, profile in profiles.items() if _get_script(max(profile.function_words)) == script]
+
+
 def has_hunspell_library() -> bool:
     """Return whether chunspell is installed. It is a dependency only on the platforms for which it has a wheel."""
     return find_spec("hunspell") is not None
@@ -59,11 +67,17 @@ def describe_missing_dictionary(language: str) -> str:
             f"{name} text is not checked, as the Python package chunspell is not installed. In the environment of "
             "ngram-ls, run `pip install chunspell`, which needs a C++ compiler where it has no wheel"
         )
-    package = f" (on Debian and Ubuntu: apt install {profile.debian_package})" if profile and profile[1] else ""
+    package = (
+        f" (on Debian and Ubuntu: apt install {profile.debian_package})" if profile and profile.debian_package else ""
+    )
     return (
         f"{name} text is not checked, as no Hunspell dictionary for it could be loaded. Install one for your system or "
         f"LibreOffice{package}, or name its .dic file in the setting `dictionaries`"
     )
+
+
+def _get_script(word: str) -> str:
+    return unicodedata.name(word[0], "").partition(" ")[0]
 
 
 @cache

@@ -1,12 +1,12 @@
-"""Identifies the language of the sentence at the cursor, from the words before it."""
+"""Identifies the language of the sentence at the cursor, from the words around it or else from the workspace."""
 
 from collections import Counter
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ngram_ls.arrays import Bools, Floats, Ints
-from ngram_ls.languages.profiles import count_language_votes
+from ngram_ls.arrays import Floats
+from ngram_ls.languages.profiles import count_language_votes, list_languages_of_script
 from ngram_ls.languages.word_frequencies import estimate_probabilities
 from ngram_ls.spelling.language_lexicon import LanguageLexicon
 from ngram_ls.spelling.lexicon import WordFlag
@@ -19,6 +19,8 @@ _PRECEDING_TOKEN_COUNT = 120
 _FOLLOWING_TOKEN_COUNT = 30
 _MIN_OOV_RATE = 0.25
 """A sentence with fewer words outside the English dictionary is not examined, so English text costs little."""
+_MIN_WORKSPACE_OOV_RATE = 0.3
+_WORKSPACE_WORD_COUNT = 40
 _MIN_VOTES = 2
 _MIN_RELATIVE_VOTES = 0.7
 _MAX_CANDIDATE_COUNT = 3
@@ -35,37 +37,92 @@ class CursorLanguage(NamedTuple):
     english_probability: float
     """0 if it is negligible."""
 
+    @property
+    def excludes_english_words(self) -> bool:
+        """Whether the words of `lexicon` replace those of the base model."""
+        return not (self.english_probability or self.lexicon.is_empty)
+
 
 def identify_cursor_language(context: "PredictionContext") -> CursorLanguage | None:
     """Return the language at the cursor of `context`, or None if it is English or is not identified."""
     catalog = context.corpus.statistics.get_catalog(context.options.dictionary_paths, context.options.language)
     if catalog.is_pinned:
         return CursorLanguage(LanguageLexicon(catalog, catalog.pinned_language), 0.0)
-    document = context.document
-    start = max(0, document.cursor_index - _PRECEDING_TOKEN_COUNT)
-    window = slice(start, document.cursor_index + _FOLLOWING_TOKEN_COUNT)
-    is_word = document.types[window] == TokenType.WORD.value
-    ids = document.ids[window][is_word]
-    is_english = context.base_statistics.lexicon.has_any_flag(WordFlag.IN_DICTIONARY, ids)
-    if not catalog.is_enabled or is_english.all():
+    if not catalog.is_enabled:
         return None
-    # The cursor's own token is a boundary, so the rest of its sentence is another sentence here.
-    token_sentences = (document.types[window] == TokenType.BOUNDARY.value).cumsum()
-    cursor_sentence = token_sentences.item(document.cursor_index - start) - 1
-    sentences = token_sentences[is_word]
-    oov_rates = np.bincount(sentences, ~is_english) / (np.bincount(sentences) + 1)
-    is_examined = oov_rates.take(sentences) >= _MIN_OOV_RATE
-    votes = _count_votes(document.get_words(ids[is_examined])) if is_examined.any() else Counter[str]()
-    if max(votes.values(), default=0) < _MIN_VOTES:
+    window = _Window(context)
+    languages = window.list_languages() or _list_workspace_languages(context)
+    if not languages:
         return None
-    languages = _select_candidates(votes, _count_votes(document.get_words(ids[sentences == cursor_sentence])))
-    words = document.get_words(ids)
-    english = np.exp(context.model.base.log_frequencies.take(context.vocabulary.to_base_ids(ids))) * is_english
-    posteriors = _compute_posteriors(estimate_probabilities(words, english, languages), sentences, cursor_sentence)
+    posteriors = window.compute_posteriors(languages)
     if posteriors[0] > 1 - _MIN_PROBABILITY:
         return None
     lexicon = LanguageLexicon(catalog, languages[int(posteriors[1:].argmax())])
     return CursorLanguage(lexicon, float(posteriors[0]) if posteriors[0] >= _MIN_PROBABILITY else 0.0)
+
+
+class _Window:
+    """The words around the cursor, which index the arrays."""
+
+    def __init__(self, context: "PredictionContext") -> None:
+        self._context = context
+        document = context.document
+        start = max(0, document.cursor_index - _PRECEDING_TOKEN_COUNT)
+        token_slice = slice(start, document.cursor_index + _FOLLOWING_TOKEN_COUNT)
+        is_word = document.types[token_slice] == TokenType.WORD.value
+        self._ids = document.ids[token_slice][is_word]
+        self._is_english = context.base_statistics.lexicon.has_any_flag(WordFlag.IN_DICTIONARY, self._ids)
+        # The cursor's own token is a boundary, so the rest of its sentence is another sentence here.
+        token_sentences = (document.types[token_slice] == TokenType.BOUNDARY.value).cumsum()
+        self._sentences = token_sentences[is_word]
+        self._sentence_count = token_sentences.item(-1) + 1
+        self._cursor_sentence = token_sentences.item(document.cursor_index - start) - 1
+
+    def list_languages(self) -> list[str]:
+        """Return the languages other than English that lead in the window, and in the cursor's sentence."""
+        get_words = self._context.document.get_words
+        oov_rates = np.bincount(self._sentences, ~self._is_english) / (np.bincount(self._sentences) + 1)
+        is_examined = oov_rates.take(self._sentences) >= _MIN_OOV_RATE
+        if not is_examined.any():
+            return []
+        words = get_words(self._ids[is_examined])
+        votes = _count_votes(words)
+        languages = _select_leaders(votes)
+        if not languages:
+            # One word in another alphabet may be a symbol, such as "π".
+            return list_languages_of_script(words[-1]) if len(words[-1]) > 1 else []
+        sentence_votes = _count_votes(get_words(self._ids[self._sentences == self._cursor_sentence]))
+        leader = max(sentence_votes, key=lambda code: (sentence_votes[code], votes[code]), default="")
+        return list(dict.fromkeys([*languages, leader])) if sentence_votes[leader] >= _MIN_VOTES else languages
+
+    def compute_posteriors(self, languages: list[str]) -> Floats:
+        """Return P(language) for the cursor's sentence: for English, and then for each of `languages`."""
+        context = self._context
+        sentences = self._sentences
+        english = np.exp(context.model.base.log_frequencies.take(context.vocabulary.to_base_ids(self._ids)))
+        probabilities = estimate_probabilities(
+            context.document.get_words(self._ids), english * self._is_english, languages
+        )
+        log_likelihoods = np.array([np.bincount(sentences, row, self._sentence_count) for row in np.log(probabilities)])
+        likelihoods = np.exp(log_likelihoods - log_likelihoods.max(axis=0))
+        posteriors = likelihoods / likelihoods.sum(axis=0)
+        prior = np.full(len(probabilities), _MIN_PRIOR)
+        if len(other_sentences := sentences[sentences != self._cursor_sentence]):
+            prior += (1 - _PREVIOUS_SENTENCE_WEIGHT) * posteriors[:, other_sentences].mean(axis=1)
+        else:
+            prior[1] = 1  # The language that the workspace or the sentence itself suggested.
+        if len(previous_sentences := sentences[sentences < self._cursor_sentence]):
+            prior += _PREVIOUS_SENTENCE_WEIGHT * posteriors[:, previous_sentences[-1]]
+        joint: Floats = prior * likelihoods[:, self._cursor_sentence]
+        return joint / float(joint.sum())
+
+
+def _list_workspace_languages(context: "PredictionContext") -> list[str]:
+    """Return the languages of the workspace's most frequent words, unless most of its text is English."""
+    if context.mixture.base_oov_rate < _MIN_WORKSPACE_OOV_RATE:
+        return []
+    ids = np.argsort(context.model.full_model.word_counts, kind="stable")[-_WORKSPACE_WORD_COUNT:]
+    return _select_leaders(_count_votes(context.vocabulary.workspace.get_words(ids)))
 
 
 def _count_votes(words: list[str]) -> Counter[str]:
@@ -73,25 +130,6 @@ def _count_votes(words: list[str]) -> Counter[str]:
     return count_language_votes(words) + count_language_votes(word for word in words if not word.isascii())
 
 
-def _select_candidates(window_votes: Counter[str], sentence_votes: Counter[str]) -> list[str]:
-    """Return the languages that lead in the window, and in the cursor's sentence."""
-    min_votes = _MIN_RELATIVE_VOTES * max(window_votes.values())
-    languages = [code for code, count in window_votes.most_common(_MAX_CANDIDATE_COUNT) if count >= min_votes]
-    leader = max(sentence_votes, key=lambda code: (sentence_votes[code], window_votes[code]), default=languages[0])
-    return list(dict.fromkeys([*languages, leader])) if sentence_votes[leader] >= _MIN_VOTES else languages
-
-
-def _compute_posteriors(probabilities: Floats, sentences: Ints, cursor_sentence: int) -> Floats:
-    """Return P(language) for `cursor_sentence`. `probabilities` has a row by language, and a column by word."""
-    sentence_count = max(cursor_sentence, sentences.max()) + 1
-    log_likelihoods = np.array([np.bincount(sentences, row, sentence_count) for row in np.log(probabilities)])
-    likelihoods = np.exp(log_likelihoods - log_likelihoods.max(axis=0))
-    posteriors = likelihoods / likelihoods.sum(axis=0)
-    is_other_sentence: Bools = sentences != cursor_sentence
-    prior = np.full(len(probabilities), _MIN_PRIOR)
-    if is_other_sentence.any():
-        prior += (1 - _PREVIOUS_SENTENCE_WEIGHT) * posteriors[:, sentences[is_other_sentence]].mean(axis=1)
-    if sentences[0] < cursor_sentence:
-        prior += _PREVIOUS_SENTENCE_WEIGHT * posteriors[:, sentences[sentences < cursor_sentence][-1]]
-    joint: Floats = prior * likelihoods[:, cursor_sentence]
-    return joint / float(joint.sum())
+def _select_leaders(votes: Counter[str]) -> list[str]:
+    min_votes = max(_MIN_VOTES, _MIN_RELATIVE_VOTES * max(votes.values(), default=0))
+    return [code for code, count in votes.most_common(_MAX_CANDIDATE_COUNT) if count >= min_votes]

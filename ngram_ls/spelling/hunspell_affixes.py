@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from ngram_ls.languages.orthography import is_alphabetic
+
 Flag = bytes
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _DIRECTIVE = re.compile(rb"^(?!AM\b)([A-Z]+)[ \t]+(\S[^\r\n]*)", re.MULTILINE)
@@ -137,7 +139,7 @@ class AffixFile:
             _, stripped, affix, condition = [*row.split(), b".", b".", b"."][:4]
             encoded_added, _, continuation = affix.partition(b"/")
             added = self.decode_text(encoded_added).strip("0")
-            is_lower_case = not added or (added.isalpha() and added == added.lower())
+            is_lower_case = not added or (is_alphabetic(added) and added == added.lower())
             if is_lower_case and unusable_flags.isdisjoint(self.split_flags(continuation)):
                 rules.append(AffixRule(self.decode_text(stripped).strip("0"), added, self.decode_text(condition)))
         return rules

@@ -16,7 +16,7 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from ngram_ls.languages.orthography import can_follow_elision, remove_diacritics
+from ngram_ls.languages.orthography import can_follow_elision, is_alphabetic, remove_diacritics
 from ngram_ls.languages.word_frequencies import UNLISTED_WORD_PROBABILITY, WordFrequencies, load_frequencies
 from ngram_ls.spelling.dictionary import SpellingCandidate
 from ngram_ls.spelling.error_model import EditOperations, enumerate_single_edits, find_edit_operations, get_channel_cost
@@ -99,7 +99,7 @@ class CandidateSearch:
             words = frequencies.words[frequencies.find_prefix_slice(word[0])]
             matches = process.extract(word, words, scorer=OSA.distance, score_cutoff=_MAX_DISTANT_EDITS)
             return self._confirm_words(form, (other for other, _, _ in matches))
-        words = [self._get_word(other) for other in self._dictionary.list_suggestions(form) if other.isalpha()]
+        words = [self._get_word(other) for other in self._dictionary.list_suggestions(form) if is_alphabetic(other)]
         return self._confirm_words(
             form, (other for other in words if OSA.distance(word, other) <= _MAX_SUGGESTION_EDITS)
         )

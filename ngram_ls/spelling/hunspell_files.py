@@ -11,7 +11,7 @@ from pathlib import Path
 from rapidfuzz.distance import Prefix
 
 from ngram_ls.errors import NgramError
-from ngram_ls.languages.orthography import Orthography
+from ngram_ls.languages.orthography import Orthography, is_alphabetic
 from ngram_ls.spelling.hunspell_affixes import AffixFile, Flag
 
 MIN_PREFIX_LENGTH = 3
@@ -19,7 +19,6 @@ MIN_PREFIX_LENGTH = 3
 _MAX_STRIPPED_BYTES = 4
 _MAX_EXPANDED_STEMS = 12
 _ALPHABET_SAMPLE_SIZE = 50_000
-_WORD = re.compile(r"[^\W\d_]+(?:·[^\W\d_]+)*")
 _Entries = dict[bytes, list[bytes]]
 
 
@@ -46,7 +45,7 @@ class HunspellFiles:
         """The lower-case letters to try in corrections."""
         sample = self.affixes.output_conversion.convert_text(self.affixes.get_text(b"TRY"))
         sample = sample or self.read_stems(_ALPHABET_SAMPLE_SIZE)
-        return "".join(filter(str.isalpha, dict.fromkeys(self._orthography.to_lower_case(sample))))
+        return "".join(filter(is_alphabetic, dict.fromkeys(self._orthography.to_lower_case(sample))))
 
     @cached_property
     def replacements(self) -> list[tuple[str, str]]:
@@ -134,7 +133,7 @@ class HunspellFiles:
     ) -> Iterator[tuple[str, list[Flag]]]:
         """Yield the text and flags of the `entries` of `words` that may be suggested and have any `required_flag`."""
         for word in words:
-            if _WORD.fullmatch(stem := self.affixes.decode_text(word)):
+            if is_alphabetic(stem := self.affixes.decode_text(word)):
                 for flags in map(self.affixes.split_flags, entries[word]):
                     if self.affixes.forbidding_flags.isdisjoint(flags) and required_flag in (b"", *flags):
                         yield stem, flags

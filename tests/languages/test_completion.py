@@ -34,6 +34,7 @@ def engine():
         pytest.param(f"{GERMAN} Wir gehen in den gart", "Garten", id="noun typed in lower case"),
         pytest.param(f"{ENGLISH} Vielen Dank für die Nachr", "Nachricht", id="German after English"),
         pytest.param(f"{GERMAN} Thank you for the invit", "invitation", id="English after German"),
+        pytest.param("Большая собака нашла библиот", "библиотеке", id="no function word"),
         pytest.param("Işık çok güzel bir şey. Bu bir ış", "ışık", id="Turkish dotless i"),
         pytest.param("Bu çok güzel bir şey. İnsanl", "İnsanlar", id="Turkish dotted I"),
     ],
@@ -65,3 +66,9 @@ def test_a_blocked_word_is_not_offered(create_engine):
 
 def test_the_language_setting_turns_frequencies_off(create_engine):
     assert "Entscheidung" not in list_completions(create_engine(language="en"), f"{GERMAN} Er hat eine Entsch")
+
+
+def test_the_workspace_gives_the_language_of_a_new_document(create_engine):
+    engine = create_engine({"a.md": f"{FRENCH} Je ne sais pas si elle était déjà là, mais elle était chez nous."})
+    assert list_completions(engine, "L'hôp")[0] == "L'hôpital"
+    assert list_completions(engine, f"{ENGLISH} It was beautif")[0] == "beautiful"
