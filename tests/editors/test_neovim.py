@@ -257,30 +257,6 @@ def test_commands(fresh_editor):
     assert "ERROR" not in editor.get_text()
 
 
-@pytest.mark.parametrize(("state", "is_shown"), [("running", True), ("disabled", False), ("not-installed", False)])
-def test_status_shows_neural_model_while_in_use(editor, state, is_shown):
-    status_text = editor.run_lua(
-        """local result = { state = ... }
-        local client = vim.lsp.get_clients({ bufnr = 0 })[1]
-        local function request(_, _, _, handler) handler(nil, result) end
-        require("ngram-ls.status").refresh_neural_state({ id = client.id, attached_buffers = {}, request = request })
-        return require("ngram-ls").statusline()""",
-        state,
-    )
-    assert ("neural" in status_text) == is_shown
-
-
-def test_macros_are_left_to_vimtex(editor):
-    editor.open_empty_file(".tex")
-    editor.nvim.current.buffer[:] = [r"\newcommand{\SkelCL}{SkelCL}", *[r"We use \SkelCL in this work."] * 5]
-    editor.press_keys("Go")
-    editor.type_until(r"We use \Sk", editor.get_menu_words)
-    editor.nvim.command("let b:vimtex = {}")
-    editor.type_text("e")
-    editor.wait_until_idle()
-    assert editor.get_menu_words() == []
-
-
 def test_all_formats_get_diagnostics(editor, workspace):
     for name, text in FILES_BY_FORMAT.items():
         # Outside the workspace, so that the typo is not in the training text.

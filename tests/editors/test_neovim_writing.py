@@ -1,4 +1,4 @@
-"""Continuations, autocorrect and the revision tools in Neovim."""
+"""Continuations, autocorrect, the revision tools and the status item in Neovim."""
 
 import pytest
 
@@ -149,3 +149,27 @@ def test_late_list_does_not_interrupt_typing(editor):
     editor.wait_until_idle()
     editor.type_text(" far")
     assert (editor.get_text(), editor.nvim.funcs.getqflist()) == ("So far", [])
+
+
+@pytest.mark.parametrize(("state", "is_shown"), [("running", True), ("disabled", False), ("not-installed", False)])
+def test_status_shows_neural_model_while_in_use(editor, state, is_shown):
+    status_text = editor.run_lua(
+        """local result = { state = ... }
+        local client = vim.lsp.get_clients({ bufnr = 0 })[1]
+        local function request(_, _, _, handler) handler(nil, result) end
+        require("ngram-ls.status").refresh_neural_state({ id = client.id, attached_buffers = {}, request = request })
+        return require("ngram-ls").statusline()""",
+        state,
+    )
+    assert ("neural" in status_text) == is_shown
+
+
+def test_macros_are_left_to_vimtex(editor):
+    editor.open_empty_file(".tex")
+    editor.nvim.current.buffer[:] = [r"\newcommand{\SkelCL}{SkelCL}", *[r"We use \SkelCL in this work."] * 5]
+    editor.press_keys("Go")
+    editor.type_until(r"We use \Sk", editor.get_menu_words)
+    editor.nvim.command("let b:vimtex = {}")
+    editor.type_text("e")
+    editor.wait_until_idle()
+    assert editor.get_menu_words() == []

@@ -124,7 +124,7 @@ function M.adapt_request(client, params, handler, is_suppressed)
   local cursor = positions.get_cursor()
   local follows_keyword = cursor.before:match("%w$")
   local is_answered = false
-  local function respond(response_error, list, ...)
+  local function send_response(response_error, list, ...)
     if is_answered then
       return
     end
@@ -142,11 +142,11 @@ function M.adapt_request(client, params, handler, is_suppressed)
   -- Until the response arrives, the menu shows the items for the previous prefix, and Enter would accept one.
   vim.defer_fn(function()
     if not (is_answered or is_manual) and (M.get_open_menu() or {}).first_item then
-      respond(nil, create_suppressed_list())
+      send_response(nil, create_suppressed_list())
     end
   end, STALE_MENU_TIMEOUT_MS)
   local context = vim.tbl_extend("force", params.context or {}, { enterAccepts = not is_manual })
-  return vim.tbl_extend("force", params, { context = context }), respond
+  return vim.tbl_extend("force", params, { context = context }), send_response
 end
 
 --- cmp-nvim-lsp registers clients only on InsertEnter, so it would miss one that attaches in Insert mode.
