@@ -5,10 +5,12 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
+from importlib import import_module
 from importlib.resources import files
 from importlib.util import find_spec
 from typing import NamedTuple
 
+from ngram_ls.errors import describe_missing_library
 from ngram_ls.languages.orthography import Orthography
 
 TITLES = frozenset({"herr", "herrn", "frau", "familie", "dr", "prof"})
@@ -58,6 +60,15 @@ def has_hunspell_library() -> bool:
     return find_spec("hunspell") is not None
 
 
+def find_library_error() -> ImportError | None:
+    """Import chunspell, and return the error if it is missing or the system cannot load it."""
+    try:
+        import_module("hunspell")
+    except ImportError as error:
+        return error
+    return None
+
+
 def describe_missing_dictionary(language: str) -> str:
     """Return a message that says how to get a dictionary for `language`, a code such as "de" or "de_CH"."""
     profile = load_profiles().get(language)
@@ -67,6 +78,8 @@ def describe_missing_dictionary(language: str) -> str:
             f"{name} text is not checked, as the Python package chunspell is not installed. In the environment of "
             "ngram-ls, run `pip install chunspell`, which needs a C++ compiler where it has no wheel"
         )
+    if error := find_library_error():
+        return f"{name} text is not checked, as {describe_missing_library('chunspell', error)}"
     package = (
         f" (on Debian and Ubuntu: apt install {profile.debian_package})" if profile and profile.debian_package else ""
     )

@@ -11,7 +11,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from ngram_ls.errors import NgramError
-from ngram_ls.languages.profiles import has_hunspell_library
+from ngram_ls.languages.profiles import find_library_error, has_hunspell_library
 from ngram_ls.spelling.hunspell import HunspellDictionary
 
 AUTO_LANGUAGE = "auto"
@@ -62,6 +62,8 @@ class DictionaryCatalog:
         language = get_language_code(tag)
         tag = _normalize_tag(tag)
         paths = self._paths_by_language.get(language, [])
+        if not paths or find_library_error():
+            return []
         if "_" in tag:
             paths = [path for path in paths if _normalize_tag(path.stem).startswith(tag)]
         paths = [path for path in paths if path in self._configured_files] or paths

@@ -56,7 +56,7 @@ class AffixFile:
             self._rows[name].append(row)
         encoding = (self._list_values(b"SET") or [b"iso8859-1"])[0].decode("ascii", "replace").lower()
         self.encoding = _PYTHON_ENCODINGS.get(encoding, encoding)
-        flag_type = b"".join(self._list_values(b"FLAG"))
+        flag_type = b"".join(self._list_values(b"FLAG")[:1])
         self._flag_pattern = re.compile(_FLAG_PATTERNS.get(flag_type, b"."))
         self.unsuggested_flags = set(self._list_values(b"NOSUGGEST"))
         self.forbidding_flags = set(self._list_values(b"NOSUGGEST", b"FORBIDDENWORD", b"ONLYINCOMPOUND"))

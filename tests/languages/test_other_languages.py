@@ -144,6 +144,15 @@ def test_without_the_library_the_notice_names_it(german, create_engine, monkeypa
     assert ["pip install chunspell" in notice for notice in engine.notices] == [True]
 
 
+def test_a_library_that_cannot_be_loaded_loses_no_english_finding(german, create_engine, monkeypatch, write, tmp_path):
+    monkeypatch.syspath_prepend(write(tmp_path / "broken", {"hunspell.py": "raise ImportError('no libstdc++')"}))
+    monkeypatch.delitem(sys.modules, "hunspell", raising=False)
+    engine = create_engine()
+    text = f"{ENGLISH.replace('train', 'trian')}\n\n" + f"{GERMAN} Wir danken im Vorraus. " * 5
+    assert list_fixes(engine, text) == [("trian", "train")]
+    assert ["no libstdc++" in notice for notice in engine.notices] == [True]
+
+
 def test_a_word_with_an_enclitic_passes(german, create_engine):
     assert list_fixes(create_engine(), f"{GERMAN} Wir machen's nicht.") == []
 
