@@ -66,6 +66,9 @@ class CandidateFilter:
         if word in self._blocked_words:
             return False
         context = self._context
+        language = context.cursor_language
+        if language and language.excludes_english_words and not self._get_counts(np.array([word_id]))[0]:
+            return word_id in self._user_word_ids
         flags = self._flags.item(word_id) if word_id < len(self._flags) else 0
         if (flags & _IN_ANY_DICTIONARY and not flags & _BLOCKED) or word_id in self._user_word_ids:
             return True
@@ -76,7 +79,7 @@ class CandidateFilter:
             return count > 0
         if count < _MIN_ESTABLISHED_COUNT and probability < _MIN_TESTED_PROBABILITY and not context.is_other_language:
             return False
-        if context.cursor_language and context.cursor_language.lexicon.contains_any_case(word):
+        if language and language.lexicon.contains_any_case(word):
             return True
         if word_id not in self._is_typo_by_id:
             is_misspelling = self._is_habitual_misspelling(word_id, word)
