@@ -13,6 +13,7 @@ from ngram_ls.neural.tokenizer import Tokenizer, select_likeliest
 from ngram_ls.neural.transformer import KeyValueCache, LogProbabilities, Transformer, select_subtree
 
 MAX_PATH_LENGTH = 10
+"""In tokens. It bounds the passes for one word."""
 MAX_PATHS_PER_PASS = 4
 EXTRA_PATH_RATIO = 1 / 4
 """A further path costs about this fraction of a pass, so it needs only this fraction of the probability."""

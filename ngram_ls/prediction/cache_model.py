@@ -12,15 +12,22 @@ from ngram_ls.text.symbol_table import LetterCase, TokenType
 
 _DISTANCES = np.arange(WINDOW_RADIUS + 1)
 _FAST_DECAY = np.exp(-_DISTANCES / 60)
+"""By distance in tokens: about a paragraph counts."""
 _SLOW_DECAY = 1 / (1 + _DISTANCES / 300)
+"""By distance in tokens: half at about a page."""
 _FAST_DECAY_RADIUS = 300
 _SLOW_DECAY_RADIUS = 2000
+"""The two radii, and the sample sizes below, bound the cost of a word."""
 _MAX_SKIP_GRAM_COUNT = 300
 _MIN_CLASS_SIMILARITY = 0.05
+_SECOND_LAST_CLASS_SMOOTHING = 0.2
+"""So that a match of the last token's class alone still counts."""
 _TOPIC_QUERY_LENGTH = 300
 _MAX_QUERY_TERM_POSITIONS = 24
 _MAX_QUERY_TERM_PROBABILITY = 1 / 1500
+"""A more frequent word says little about the topic."""
 _BLOCK_BITS = 9
+"""The corpus is retrieved in blocks of 512 tokens."""
 _TOPIC_BLOCK_COUNT = 12
 _BLOCK_OFFSETS = np.arange(1 << _BLOCK_BITS)
 
@@ -133,7 +140,8 @@ def _count_class_successors(context: PredictionContext, text: WeightedCounts) ->
     ]
     similarity = similarity_to_last.take(classes[1:-1])
     positions = (similarity > _MIN_CLASS_SIMILARITY).nonzero()[0]
-    similarity = similarity.take(positions) * (0.2 + similarity_to_second_last.take(classes.take(positions)))
+    second_last_similarity = similarity_to_second_last.take(classes.take(positions))
+    similarity = similarity.take(positions) * (_SECOND_LAST_CLASS_SMOOTHING + second_last_similarity)
     return WeightedCounts(text.ids.take(positions + 2), text.weights.take(positions + 2) * similarity)
 
 

@@ -144,7 +144,8 @@ def _extend_hypothesis(
         mark, mark_probability = _find_likeliest_mark(state)
         word_probability = candidates[0].probability * (1 - mark_probability) if candidates else 0
         is_useful = mark_probability >= _MIN_MARK_PROBABILITY and (hypothesis.word_count or mark == ",")
-        if is_useful and mark_probability * max(1, hypothesis.word_count) / _NEUTRAL_LENGTH >= word_probability:
+        mark_weight = max(1, hypothesis.word_count) / _NEUTRAL_LENGTH
+        if is_useful and mark_weight * mark_probability >= word_probability:
             return [_append_mark(hypothesis, mark, state)]
     if not candidates:  # An unknown word at the cursor is taken as complete.
         return [replace(hypothesis, is_at_start=False, is_finished=not cursor.prefix)]

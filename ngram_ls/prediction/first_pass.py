@@ -15,7 +15,9 @@ MIXTURE_COMPONENT_NAMES = ("base", "workspace", *INTERPOLATED_COMPONENT_NAMES)
 _USER_WORD_PROBABILITY = 2e-6
 """The prior of each entry in the word list: that of an uncommon dictionary word."""
 _MIN_LIKELY_PROBABILITY = 1e-4
+"""Without a prefix, a less likely word is never among the best."""
 _PRUNING_THRESHOLD = 1e-5
+"""As a share of the total score. Pruning first makes the selection faster."""
 _MIN_CANDIDATE_COUNT = 8
 
 

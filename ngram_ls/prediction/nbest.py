@@ -20,6 +20,12 @@ _EXTRA_CANDIDATE_COUNT = 60
 _UNKNOWN_LETTER_PROBABILITY = 0.12
 """The approximate fraction of unknown words that continue with any given letter."""
 _DOCUMENT_CASE_WEIGHT = 3
+"""Of an occurrence in the open document, relative to one in the corpus."""
+_DICTIONARY_CAPITAL_COUNT = 0.9
+"""The prior count of capitalized occurrences for a word that the dictionary capitalizes."""
+_NEW_NAME_CAPITAL_COUNT = 0.6
+"""The same, for a word outside the base model that has not occurred in lower case."""
+_CASE_SMOOTHING = 0.02
 
 
 class CaseFeatures(NamedTuple):
@@ -125,11 +131,12 @@ def _extract_case_features(
     lower = lower + _DOCUMENT_CASE_WEIGHT * document_lower
     mid_sentence = mid_sentence + _DOCUMENT_CASE_WEIGHT * cache_counts[CacheComponent.MID_SENTENCE_CAPITALIZED]
     has_capitalized_form = context.base_statistics.has_capitalized_form.take(ids, mode="clip")
-    prior = 0.9 * has_capitalized_form + 0.6 * ((lower == 0) & (ids >= len(context.vocabulary.base)))
-    capitalized_rate = (mid_sentence + prior + 0.02) / (mid_sentence + lower + 1)
+    is_new_name = (lower == 0) & (ids >= len(context.vocabulary.base))
+    prior = _DICTIONARY_CAPITAL_COUNT * has_capitalized_form + _NEW_NAME_CAPITAL_COUNT * is_new_name
+    capitalized_rate = (mid_sentence + prior + _CASE_SMOOTHING) / (mid_sentence + lower + 1)
     likelihood = np.ones(len(ids))
     if prefix[:1].islower():
-        likelihood = 1.02 - capitalized_rate
+        likelihood = 1 + _CASE_SMOOTHING - capitalized_rate
     elif prefix[:1].isupper() and not context.is_sentence_start:
-        likelihood = 0.02 + capitalized_rate
+        likelihood = _CASE_SMOOTHING + capitalized_rate
     return CaseFeatures(lower, capitalized, mid_sentence, has_capitalized_form, capitalized_rate, likelihood)

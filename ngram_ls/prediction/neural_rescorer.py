@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 _PROPOSAL_COUNT = 10
 _NEURAL_EXPONENT = 0.7
 """Of the geometric mean of the two models, which the MLP then adjusts."""
+_NGRAM_SMOOTHING = 0.02
+"""It keeps a word that the neural model has never seen within reach."""
 _CASE_MISMATCH_LOG_PROBABILITY = math.log(0.02)
 """That a writer types a capitalized word in lower case."""
 _EPSILON = 1e-7
@@ -173,9 +175,9 @@ class NeuralRescorer:
             "ngram_prefix_probability": math.log(nbest.prefix_probability + 1e-10),
             "neural_prefix_probability": math.log(neural_total),
         }
-        # The small n-gram term keeps a word that the neural model has never seen within reach.
-        both = np.append(ngram, nbest.other_probability), np.append(neural_share, neural_other_share)
-        means = both[0] ** (1 - _NEURAL_EXPONENT) * (both[1] + 0.02 * both[0]) ** _NEURAL_EXPONENT
+        all_ngram = np.append(ngram, nbest.other_probability)
+        all_neural = np.append(neural_share, neural_other_share) + _NGRAM_SMOOTHING * all_ngram
+        means = all_ngram ** (1 - _NEURAL_EXPONENT) * all_neural**_NEURAL_EXPONENT
         means /= means.sum()
         return FusionInput(
             replace(nbest, probabilities=means[:-1], other_probability=float(means[-1])),
@@ -193,6 +195,8 @@ class NeuralRescorer:
             form = self.scores.score_form(self.separator, capitalized if prefix[0].isupper() else word)
             return _WordScore(form, form.log_probability, 0.0)
         lower, upper = (self.scores.score_form(self.separator, form) for form in (word, capitalized))
-        log_odds = upper.log_probability - lower.log_probability + _CASE_MISMATCH_LOG_PROBABILITY * bool(prefix)
+        log_odds = upper.log_probability - lower.log_probability
+        if prefix:
+            log_odds += _CASE_MISMATCH_LOG_PROBABILITY
         log_probability = lower.log_probability + math.log1p(math.exp(log_odds))
         return _WordScore(upper if log_odds > 0 else lower, log_probability, 0.0 if prefix else log_odds)
