@@ -26,6 +26,8 @@ class EditType(IntEnum):
 
 
 NUMBER_TYPES = (EditType.AGREEMENT, EditType.NUMBER, EditType.NUMBER_OR_AGREEMENT)
+UNTAGGED_TYPES = (EditType.SWAP, EditType.SPLIT, EditType.JOIN)
+"""The taggers have no tag for the first two, and see few of the compounds in training."""
 NO_WORD = -1
 _TOKEN_SCORES = ("pmi", "log_probability", "gap_odds", "error_odds", "is_unknown")
 _REGIONS = ("before", "previous", "span", "next", "after")

@@ -9,12 +9,15 @@ from ngram_ls.grammar.channel import score_edits
 from ngram_ls.grammar.model import load_grammar_model, split_into_windows
 from ngram_ls.grammar.outputs import encode_outputs
 from ngram_ls.grammar.sentence_cache import ModelSpec, SentenceWindow
-from ngram_ls.grammar.tagger import Tagger
+from ngram_ls.grammar.tagger import Tagger, combine_probabilities, select_tags
+from ngram_ls.grammar.tagger_inputs import build_tagger_inputs
 from ngram_ls.neural.installation import GRAPH_FILE, TOKENIZER_FILE, get_encoder_directory
 from ngram_ls.text.tokens import Tokens
 
 ENCODER_TAGGER_FILE = "encoder_tagger.onnx"
 _TOKENS_PER_SECOND = 1000
+_BUNDLED_TAGGER_WEIGHT = 0.3
+"""That tagger was trained on ten times the text, and tempers the overconfidence of this one."""
 
 
 class EncoderModel:
@@ -25,7 +28,7 @@ class EncoderModel:
 
         self._cloze_model = load_grammar_model()
         self._encoder = Encoder(encoder_directory / GRAPH_FILE, encoder_directory / TOKENIZER_FILE)
-        self._tagger = Tagger(tagger_path, self._cloze_model.tables)
+        self._tagger = Tagger(tagger_path)
 
     def list_windows(self, tokens: Tokens, is_checked: Bools) -> list[SentenceWindow]:
         forms = list(map(tokens.table.forms.__getitem__, tokens.forms.tolist()))
@@ -35,10 +38,15 @@ class EncoderModel:
         sentences = [key.decode().split(" ") for key in keys]
         ids, cases = self._cloze_model.encode_forms(sentences)
         predictions = self._cloze_model.predict_slots(ids, cases)
-        edits = score_edits(self._cloze_model.tables, ids, predictions)
-        encoder_inputs = list(map(self._encoder.encode_sentence, sentences))
-        tags = self._tagger.find_tags(ids, cases, predictions, edits, encoder_inputs)
-        return encode_outputs(ids, tags, edits[:0])
+        tables = self._cloze_model.tables
+        edits = score_edits(tables, ids, predictions)
+        cloze_inputs = build_tagger_inputs(tables, ids, cases, predictions, edits)
+        probabilities = combine_probabilities(
+            self._tagger.predict_tags(ids, cloze_inputs, list(map(self._encoder.encode_sentence, sentences))),
+            self._cloze_model.tagger.predict_tags(ids, cloze_inputs),
+            _BUNDLED_TAGGER_WEIGHT,
+        )
+        return encode_outputs(ids, select_tags(tables, ids, predictions, probabilities), edits[:0])
 
 
 @lru_cache(maxsize=1)

@@ -16,7 +16,8 @@ from ngram_ls.grammar.outputs import decode_edits, encode_outputs
 from ngram_ls.grammar.pseudo_likelihood import extract_likelihood_features
 from ngram_ls.grammar.sentence_cache import ModelSpec, SentenceWindow
 from ngram_ls.grammar.tables import GrammarTables
-from ngram_ls.grammar.tagger import Tagger
+from ngram_ls.grammar.tagger import Tagger, mark_plausible_edits, select_tags
+from ngram_ls.grammar.tagger_inputs import build_tagger_inputs
 from ngram_ls.text.chunks import normalize_word
 from ngram_ls.text.symbol_table import BOUNDARY, SymbolTable, get_letter_case
 from ngram_ls.text.tokens import Tokens
@@ -46,9 +47,9 @@ class GrammarModel:
         self._directory = directory
 
     @cached_property
-    def _tagger(self) -> Tagger:
+    def tagger(self) -> Tagger:
         """Loaded at its first use, since its recipe needs the cloze model before the file exists."""
-        return Tagger(self._directory / TAGGER_FILE, self.tables)
+        return Tagger(self._directory / TAGGER_FILE)
 
     def find_edits(self, tokens: Tokens, is_checked: Bools) -> Array:
         """Return an EDIT_DTYPE array for the sentences of `tokens` whose first token is set in `is_checked`."""
@@ -68,9 +69,11 @@ class GrammarModel:
         ids, cases = np.frombuffer(_BOUNDARY_ROW.join([b"", *keys, b""]), np.int32).reshape(-1, 2).T
         predictions = self.predict_slots(ids, cases)
         edits = score_edits(self.tables, ids, predictions)
-        arguments = self.tables, ids, cases, predictions, edits, self.predict_slots
+        probabilities = self.tagger.predict_tags(ids, build_tagger_inputs(self.tables, ids, cases, predictions, edits))
+        is_plausible = mark_plausible_edits(edits, probabilities)
+        arguments = self.tables, ids, cases, predictions, edits, is_plausible, self.predict_slots
         edits["likelihood_features"] = extract_likelihood_features(*arguments)
-        return encode_outputs(ids, self._tagger.find_tags(ids, cases, predictions, edits), edits)
+        return encode_outputs(ids, select_tags(self.tables, ids, predictions, probabilities), edits)
 
     def build_window(self, ids: Ints, cases: Ints) -> SentenceWindow:
         """Return the window of the one sentence that `encode_forms` returned as `ids` and `cases`."""

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ngram_ls.arrays import Array, Floats, Ints, concatenate_ranges
+from ngram_ls.arrays import Array, Bools, Floats, Ints, concatenate_ranges
 from ngram_ls.grammar.channel import SlotPredictions
 from ngram_ls.grammar.edits import NO_WORD, EditType
 from ngram_ls.grammar.encoding import BOUNDARY_ID, mark_unknown_words, normalize_cases
@@ -29,9 +29,18 @@ SlotPredictor = Callable[[Ints, Ints], SlotPredictions]
 
 
 def extract_likelihood_features(
-    tables: GrammarTables, ids: Ints, cases: Ints, predictions: SlotPredictions, edits: Array, predict: SlotPredictor
+    tables: GrammarTables,
+    ids: Ints,
+    cases: Ints,
+    predictions: SlotPredictions,
+    edits: Array,
+    is_plausible: Bools,
+    predict: SlotPredictor,
 ) -> Floats:
-    """Return a row of LIKELIHOOD_FEATURE_NAMES for each of `edits` of `ids`, whose slots have `predictions`."""
+    """Return a row of LIKELIHOOD_FEATURE_NAMES for each of `edits` of `ids`, whose slots have `predictions`.
+
+    An edit gets a second pass only if it `is_plausible`.
+    """
     boundaries = np.flatnonzero(ids == BOUNDARY_ID)
     starts = edits["token_index"]
     sentence_indices = boundaries.searchsorted(starts)
@@ -52,7 +61,9 @@ def extract_likelihood_features(
         for start, end in ((near_starts, near_ends), (firsts + 1, lasts))
     ]
 
-    is_rescored = _mark_rescored_edits(edits, sentence_indices) & (lasts - firsts - edits["removed_count"] > 2)
+    is_rescored = _mark_rescored_edits(edits, is_plausible, sentence_indices) & (
+        lasts - firsts - edits["removed_count"] > 2
+    )
     original_sums = region_sums[:, :, : len(token_scores)]
     changes = np.zeros_like(original_sums)
     if is_rescored.any():
@@ -98,9 +109,10 @@ def _sum_regions(sums: Floats, firsts: Ints, starts: Ints, ends: Ints, lasts: In
     return region_sums
 
 
-def _mark_rescored_edits(edits: Array, sentence_indices: Ints) -> Array:
+def _mark_rescored_edits(edits: Array, is_plausible: Bools, sentence_indices: Ints) -> Array:
     is_missing = edits["edit_type"] == EditType.MISSING_WORD.value
     margins = edits["log_odds"] - np.where(is_missing, _MIN_RESCORED_MISSING_LOG_ODDS, _MIN_RESCORED_LOG_ODDS)
+    margins[~is_plausible] = -np.inf
     ranks = np.lexsort((-margins, sentence_indices)).argsort() - sentence_indices.searchsorted(sentence_indices)
     is_rescored: Array = (margins > 0) & (ranks < _MAX_RESCORED_EDITS)
     return is_rescored

@@ -6,12 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ngram_ls.arrays import Array, Floats, Ints
+from ngram_ls.arrays import Array, Bools, Floats, Ints
 from ngram_ls.grammar.channel import SlotPredictions
-from ngram_ls.grammar.edits import NO_WORD, EditType
+from ngram_ls.grammar.edits import NO_WORD, UNTAGGED_TYPES, EditType
 from ngram_ls.grammar.encoding import BOUNDARY_ID
 from ngram_ls.grammar.tables import GrammarTables
-from ngram_ls.grammar.tagger_inputs import build_tagger_inputs
 from ngram_ls.grammar.tags import GAP_TAGS, KEEP, OTHER, SENTENCE_END, TAGS, Action, Tag, get_inflection_tag
 
 _MIN_PROBABILITY = 0.025
@@ -27,6 +26,7 @@ TAG_DTYPE = np.dtype(
     ]
 )
 """The likeliest correction of one gap or word. `tag_id` indexes TAGS."""
+_MAX_KEEP_PROBABILITY = 0.95
 _FIRST_CORRECTION = len((KEEP, OTHER))
 _MAX_PROBABILITY = 1 - 1e-4
 _IS_INFLECTION = np.array([tag.action == Action.INFLECT for tag in TAGS])
@@ -41,32 +41,43 @@ class Tagger:
     It returns each token's probability of each of TAGS.
     """
 
-    def __init__(self, graph_path: Path, tables: GrammarTables) -> None:
+    def __init__(self, graph_path: Path) -> None:
         from ngram_ls.neural.runtime import create_session
 
         self._session = create_session(graph_path)
-        self._tables = tables
 
-    def find_tags(
-        self, ids: Ints, cases: Ints, predictions: SlotPredictions, edits: Array, encoder_inputs: Sequence[Floats] = ()
-    ) -> Array:
-        """Return an array of TAG_DTYPE, in token order, for the sentences `ids`, which the cloze model has read.
+    def predict_tags(self, ids: Ints, cloze_inputs: Floats, encoder_inputs: Sequence[Floats] = ()) -> Floats:
+        """Return a row of probabilities for each of `ids`. That of a boundary is zero.
 
         `encoder_inputs` has an array for each sentence, if the graph takes them.
         """
-        cloze_inputs = build_tagger_inputs(self._tables, ids, cases, predictions, edits)
         probabilities = np.zeros((len(ids), len(TAGS)), np.float32)
         for index, (start, end) in enumerate(pairwise(np.flatnonzero(ids == BOUNDARY_ID).tolist())):
             inputs = {"cloze_inputs": cloze_inputs[start + 1 : end]}
             if encoder_inputs:
                 inputs["encoder_inputs"] = encoder_inputs[index]
             (probabilities[start + 1 : end],) = self._session.run(None, inputs)
-        return _decode_probabilities(self._tables, ids, predictions, probabilities)
+        return probabilities
 
 
-def _decode_probabilities(
-    tables: GrammarTables, ids: Ints, predictions: SlotPredictions, probabilities: Floats
-) -> Array:
+def combine_probabilities(first: Floats, second: Floats, second_weight: float) -> Floats:
+    """Return the weighted geometric mean of two taggers' probabilities, normalized for each gap and word."""
+    probabilities: Floats = first ** (1 - second_weight) * second**second_weight
+    for columns in np.hsplit(probabilities, [len(GAP_TAGS)]):
+        columns /= columns.sum(axis=1, keepdims=True) + np.finfo(np.float32).tiny
+    return probabilities
+
+
+def mark_plausible_edits(edits: Array, probabilities: Floats) -> Bools:
+    """Return False for each of `edits` where the tag `probabilities` leave almost no chance of an error."""
+    keep_columns = np.where(edits["edit_type"] == EditType.MISSING_WORD.value, 0, len(GAP_TAGS))
+    is_doubtful = probabilities[edits["token_index"], keep_columns] < _MAX_KEEP_PROBABILITY
+    is_plausible: Bools = is_doubtful | np.isin(edits["edit_type"], UNTAGGED_TYPES)
+    return is_plausible
+
+
+def select_tags(tables: GrammarTables, ids: Ints, predictions: SlotPredictions, probabilities: Floats) -> Array:
+    """Return an array of TAG_DTYPE, in token order, for the tag `probabilities` of `ids`, which it changes."""
     # A full stop and a semicolon are two corrections of one error, and the quick fixes offer both.
     for full_stop_column, semicolon_column in _SPLIT_COLUMNS:
         is_split = probabilities[:, full_stop_column] > probabilities[:, semicolon_column]

@@ -9,8 +9,10 @@ import pytest
 
 from ngram_ls.bundled import get_bundled_path
 from ngram_ls.grammar import channel
-from ngram_ls.grammar.edits import NO_WORD
+from ngram_ls.grammar.edits import EDIT_DTYPE, NO_WORD, EditType
 from ngram_ls.grammar.model import GrammarModel
+from ngram_ls.grammar.tagger import mark_plausible_edits
+from ngram_ls.grammar.tags import GAP_TAGS, TAGS
 from ngram_ls.text.tokens import tokenize_mask
 
 MODELS = get_bundled_path("models")
@@ -89,3 +91,12 @@ def test_the_files_fit_the_budget():
 def test_the_runtime_is_imported_on_first_use_only():
     program = "import sys, ngram_ls.proofreading.proofreader; sys.exit('onnxruntime' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], cwd=MODELS.parent).returncode == 0
+
+
+def test_second_pass_skips_an_edit_where_the_tagger_sees_no_error():
+    edits = np.zeros(4, EDIT_DTYPE)
+    edits["token_index"] = 0, 1, 1, 0
+    edits["edit_type"] = EditType.TYPO, EditType.TYPO, EditType.MISSING_WORD, EditType.SWAP
+    probabilities = np.ones((2, len(TAGS)), np.float32)
+    probabilities[1, len(GAP_TAGS)] = 0.5
+    assert mark_plausible_edits(edits, probabilities).tolist() == [False, True, False, True]

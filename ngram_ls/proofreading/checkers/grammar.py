@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ngram_ls.arrays import Array, Floats, Ints
-from ngram_ls.grammar.edits import NUMBER_TYPES, EditType
+from ngram_ls.grammar.edits import NUMBER_TYPES, UNTAGGED_TYPES, EditType
 from ngram_ls.grammar.model import GRAMMAR_MODEL, load_grammar_model
 from ngram_ls.grammar.outputs import decode_edits
 from ngram_ls.grammar.sentence_cache import SentenceWindow
@@ -31,8 +31,8 @@ _WORD_CHOICE_TYPES = (EditType.CONFUSION, EditType.TYPO, EditType.POSSESSIVE, Ed
 _THRESHOLD_OFFSETS = {EditType.SWAP: 1.5, EditType.PREPOSITION: 1.0, EditType.WORD_FORM: 0.5}
 """Positive for the types that are rarer among real errors than among those that fit the classifier."""
 _THRESHOLD_OFFSETS |= dict.fromkeys((EditType.JOIN, EditType.SPLIT), -2.0)
-_UNREVIEWED_TYPES = (EditType.SWAP, EditType.SPLIT, EditType.JOIN)
-"""The taggers have no tag for the first two, and see few of the compounds in training."""
+_UNREVIEWED_TYPES = (*UNTAGGED_TYPES, EditType.CONFUSION, EditType.TYPO)
+"""The classifier was fitted on real typos, of which the taggers see few."""
 _FINDINGS = {
     edit_type: ErrorType(
         "grammar",
