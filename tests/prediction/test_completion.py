@@ -83,7 +83,7 @@ def test_the_apostrophe_comes_from_the_workspace_if_the_document_has_none(create
     assert create_editor("It’s late, and we can’t stay.").get_words("We couldn")[0] == "couldn’t"
 
 
-@pytest.mark.parametrize("text", ["", "We ", "We saw the", "We saw th‸e", "It was 5 or `x`, 6 or `y`, 7 or ", "A. I"])
+@pytest.mark.parametrize("text", ["", "We ", "We saw the", "We saw th‸e", "It was 5 or a.b, 6 or c.d, 7 or ", "A. I"])
 def test_suggestions_are_distinct_words_other_than_the_prefix(create_editor, text):
     suggestions = create_editor().get_suggestions(text)
     words = [suggestion.text for suggestion in suggestions]
