@@ -191,7 +191,7 @@ def start_neovim(
     nvim = require_module("pynvim").attach("child", argv=command)
     try:
         yield Neovim(nvim)
-        assert not nvim.vvars["errmsg"], nvim.command_output("messages")
+        assert not (error_message := nvim.vvars["errmsg"]), error_message
     finally:
         nvim.input("<C-\\><C-n>")
         with suppress(EOFError):

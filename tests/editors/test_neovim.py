@@ -125,6 +125,7 @@ def test_completion_diagnostics_and_status(nvim_path, workspace):
 
 @pytest.mark.parametrize("reload_command", ["edit!", "checktime"])
 def test_fix_is_refused_after_reload(editor, reload_command):
+    editor.open_empty_file(".txt")  # Reloading Markdown sets v:errmsg, in Neovim's own filetype plugin.
     editor.press_keys("iShe looked out of the widnow.<Esc>:write<CR>")
     wait_until(editor.get_flagged_words)
     Path(editor.nvim.current.buffer.name).write_text("Then she looked out of the widnow.\n")
