@@ -17,7 +17,7 @@ def _find_line_starts(text: str) -> Ints:
     is_line_end = codes == ord("\n")
     if "\r" in text:
         is_line_end |= (codes == ord("\r")) & ~np.append(is_line_end[1:], False)
-    return is_line_end.nonzero()[0]
+    return np.flatnonzero(is_line_end)
 
 
 class LineIndex:
