@@ -7,6 +7,7 @@ import { registerHeatMap } from "./heat-map";
 import { HOVER_MIDDLEWARE } from "./hover";
 import { COMMIT_INPUT_LANGUAGE, containsProse } from "./languages";
 import { NeuralModel } from "./neural-model";
+import { NotebookDiagnostics } from "./notebook-diagnostics";
 import { getErrorMessage } from "./notifications";
 import { registerPhraseDecorations } from "./phrase-decorations";
 import { QUICK_FIX_MIDDLEWARE, registerQuickFixCommand } from "./quick-fixes";
@@ -55,11 +56,13 @@ export function activate(context: vscode.ExtensionContext): void {
   const neuralModel = new NeuralModel(server, context.globalState);
   const continuations = new Continuations(server);
   const tabGuard = new TabGuard();
+  const notebookDiagnostics = new NotebookDiagnostics();
   activeServer = server;
   server.middleware = {
     ...createCompletionMiddleware(tabGuard, continuations),
     ...createAutocorrectMiddleware(server),
     ...createReferencesMiddleware(server),
+    ...notebookDiagnostics.middleware,
     ...HOVER_MIDDLEWARE,
     ...QUICK_FIX_MIDDLEWARE,
   };
@@ -72,6 +75,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerQuickFixCommand(),
     registerCommands(server, neuralModel, continuations),
     vscode.workspace.onDidChangeTextDocument((event) => tabGuard.handleChange(event)),
+    vscode.window.tabGroups.onDidChangeTabs((event) => notebookDiagnostics.handleTabChange(event)),
     // The model can be installed, or fail, at any time, and the server sends no notification for that.
     server.documentChecked.event(() => neuralModel.refreshStatus()),
     manageServer(server),

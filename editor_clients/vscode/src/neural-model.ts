@@ -62,6 +62,7 @@ export class NeuralModel {
   /** Undefined until the server has answered. */
   status: NeuralModelStatus | undefined;
   private isInstalling = false;
+  private acceptanceCount = 0;
 
   constructor(
     private readonly server: Server,
@@ -102,8 +103,10 @@ export class NeuralModel {
   recordAcceptance(): void {
     const { downloadSize } = this;
     const isOfferUseful = downloadSize !== undefined && getSetting("neural") && !this.isInstalling;
-    const acceptanceCount = this.state.get(ACCEPTANCE_COUNT_KEY, 0) + 1;
+    // The stored count includes other windows, but it can fall back to an older value while updates are in transit.
+    const acceptanceCount = Math.max(this.acceptanceCount, this.state.get(ACCEPTANCE_COUNT_KEY, 0)) + 1;
     if (isOfferUseful && acceptanceCount <= ACCEPTANCE_COUNT_BEFORE_OFFER) {
+      this.acceptanceCount = acceptanceCount;
       // Nothing is awaited, because VS Code requests the next ghost text only after this command has returned.
       void this.state.update(ACCEPTANCE_COUNT_KEY, acceptanceCount);
       if (acceptanceCount === ACCEPTANCE_COUNT_BEFORE_OFFER) {

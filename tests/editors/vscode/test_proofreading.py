@@ -94,6 +94,8 @@ def test_the_findings_of_a_notebook_are_listed_only_while_it_is_open(editor, wor
     path = workspace_directory / "formats" / "a.ipynb"
     cell = {"cell_type": "markdown", "metadata": {}, "source": [FILES_BY_FORMAT["a.md"]]}
     path.write_text(json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}))
+    # A notebook that an extension has read stays loaded after its tab is closed.
+    editor.evaluate("await vscode.workspace.openNotebookDocument(vscode.Uri.file(path))", path=path)
     for _ in range(2):
         editor.evaluate("await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(path))", path=path)
         wait_until(count_findings)

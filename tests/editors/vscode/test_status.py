@@ -36,12 +36,11 @@ def test_the_walkthrough_ticks_the_folder_step_and_demonstrates_the_heat_map(edi
     def get_step(name):
         return editor.page.locator(f".getting-started-step[data-step-id$='#{name}']")
 
-    editor.run_command("workbench.action.openWalkthrough", "ngram-ls.ngram-ls#start")
+    editor.start_command("welcome.showAllWalkthroughs")
+    editor.choose_quick_pick("Write with ngram-ls")
     get_step("openFolder").locator(".complete").wait_for()
-    assert not get_step("neural").locator(".complete").count()
+    assert get_step("neural").get_attribute("aria-checked") == "false"
     get_step("perplexity").click()
     get_step("perplexity").get_by_text("Show the heat map").click()
     wait_until(editor.count_decorations)
-    editor.page.screenshot(path="/tmp/vscode_shots/walk.png")
     editor.run_command("workbench.action.revertAndCloseActiveEditor")
-    editor.run_command("workbench.action.closeActiveEditor")
