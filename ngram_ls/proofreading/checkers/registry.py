@@ -47,7 +47,7 @@ class CheckerRegistry:
             DialectChecker(),
             CapitalizationChecker(),
             StrictChecker(),
-            TerminologyChecker(),
+            TerminologyChecker(variant_counter),
             ConsistencyChecker(variant_counter),
             NameChecker(variant_counter),
         ]

@@ -10,7 +10,7 @@ from ngram_ls.arrays import Bools, Ints
 from ngram_ls.proofreading.capital_usage import CapitalUsage
 from ngram_ls.proofreading.checker import CheckedDocument, Detection, ErrorType
 from ngram_ls.proofreading.checkers.document_checker import DocumentChecker, detect_replacement, is_common_word
-from ngram_ls.proofreading.checkers.variant_counts import CorpusVariants, VariantCounts
+from ngram_ls.proofreading.checkers.variant_counts import VariantCounter
 from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.fixes import get_visible_text
 from ngram_ls.proofreading.language_id import SentenceLanguages
@@ -32,8 +32,8 @@ _POSSESSIVE = "'s"
 class TerminologyChecker(DocumentChecker):
     error_types = (REPLACED_TERM, BANNED_TERM, WRONG_CAPITALS)
 
-    def __init__(self) -> None:
-        self._corpus: CorpusVariants | None = None
+    def __init__(self, counter: VariantCounter) -> None:
+        self._counter = counter
 
     def analyze_passages(
         self, features: TokenFeatures, scorer: EditScorer, languages: SentenceLanguages
@@ -52,15 +52,13 @@ class TerminologyChecker(DocumentChecker):
     def _find_wrong_capitals(self, is_exempt: Bools, document: CheckedDocument) -> Iterator[Detection]:
         forms_by_word = _index_capitalized_words(document.options.user_words)
         indices = _find_words(document, list(document.table.word_ids.keys() & forms_by_word.keys()))
-        counts = None
         for index in indices[~is_exempt[indices]].tolist():
             stem, ending = _split_possessive(document.tokens.get_form(index))
             form = stem.replace("’", "'")
             listed_forms = forms_by_word[document.tokens.get_word(index)]
             if form.isupper() or form in listed_forms:
                 continue
-            self._corpus = self._corpus or CorpusVariants(document.model)
-            counts = counts or VariantCounts(self._corpus, document)
+            counts = self._counter.get_counts(document)
             usage = CapitalUsage.from_counts(form, document.model.base, counts.count_forms(normalize_word(form)))
             if usage.is_overruled_by(listed_forms) and not (ending and usage.is_common_word):
                 is_certain = usage.is_certainly_overruled_by(listed_forms)
