@@ -13,7 +13,7 @@ from ngram_ls.grammar.encoding import BOUNDARY_ID
 from ngram_ls.grammar.tables import GrammarTables
 from ngram_ls.grammar.tags import GAP_TAGS, KEEP, OTHER, SENTENCE_END, TAGS, Action, Tag, get_inflection_tag
 
-_MIN_PROBABILITY = 0.025
+_MIN_PROBABILITY = 0.05
 """A gap or word with no likelier correction gets no row."""
 TAG_DTYPE = np.dtype(
     [
@@ -26,7 +26,7 @@ TAG_DTYPE = np.dtype(
     ]
 )
 """The likeliest correction of one gap or word. `tag_id` indexes TAGS."""
-_MAX_KEEP_PROBABILITY = 0.95
+_WORD_INSERTION_COLUMNS = [index for index, tag in enumerate(GAP_TAGS) if tag.text.isalpha()]
 _FIRST_CORRECTION = len((KEEP, OTHER))
 _MAX_PROBABILITY = 1 - 1e-4
 _IS_INFLECTION = np.array([tag.action == Action.INFLECT for tag in TAGS])
@@ -70,9 +70,12 @@ def combine_probabilities(first: Floats, second: Floats, second_weight: float) -
 
 def mark_plausible_edits(edits: Array, probabilities: Floats) -> Bools:
     """Return False for each of `edits` where the tag `probabilities` leave almost no chance of an error."""
-    keep_columns = np.where(edits["edit_type"] == EditType.MISSING_WORD.value, 0, len(GAP_TAGS))
-    is_doubtful = probabilities[edits["token_index"], keep_columns] < _MAX_KEEP_PROBABILITY
-    is_plausible: Bools = is_doubtful | np.isin(edits["edit_type"], UNTAGGED_TYPES)
+    rows = probabilities.take(edits["token_index"], axis=0)
+    is_insertion = edits["edit_type"] == EditType.MISSING_WORD.value
+    error_probabilities = np.where(
+        is_insertion, rows[:, _WORD_INSERTION_COLUMNS].sum(axis=1), 1 - rows[:, len(GAP_TAGS)]
+    )
+    is_plausible: Bools = (error_probabilities > _MIN_PROBABILITY) | np.isin(edits["edit_type"], UNTAGGED_TYPES)
     return is_plausible
 
 

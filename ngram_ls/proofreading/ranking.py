@@ -51,7 +51,7 @@ _UNCONFIRMED_PENALTY = 3.0
 """In nats: a model that reads the whole sentence and sees no error is strong evidence against the trigram."""
 _TAGGER_WEIGHT = 0.5
 """Of a tagger's log-odds for an edit, in those of another checker's detection of the same edit."""
-_MAX_TAGGER_LOG_ODDS = 4.0
+_MAX_TAGGER_LOG_ODDS = 3.5
 """Their limit in both directions. An edit at a token that the tagger finds correct gets the lower one."""
 _OTHER_FIX_PENALTY = 1.0
 """In nats, where the tagger would correct the same token in another way."""

@@ -40,9 +40,9 @@ _MINED_CHANNEL_STEP = 3
 """The channel counts every third mined sentence. All of them have an error, and would otherwise dominate it."""
 _INJECTED_STAGE = Stage(epoch_count=1, learning_rate=4e-3, dropout_rate=0.0)
 _MIXED_STAGE = Stage(epoch_count=2, learning_rate=3e-3, dropout_rate=0.0)
-_ENCODER_STAGE = Stage(epoch_count=2, learning_rate=1.5e-3, dropout_rate=0.2)
-_ENCODER_PROSE_STEP = 5
-"""The encoder reads every fifth paragraph of the prose, since it is ten times slower than the cloze model."""
+_ENCODER_STAGE = Stage(epoch_count=2, learning_rate=1.5e-3, dropout_rate=0.15)
+_ENCODER_PROSE_STEP = 12
+"""The encoder reads every twelfth paragraph of the prose, since it is ten times slower than the cloze model."""
 
 
 class TrainingData:
