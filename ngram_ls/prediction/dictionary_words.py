@@ -14,8 +14,6 @@ from ngram_ls.spelling.lexicon import WordFlag
 from ngram_ls.text.chunks import normalize_word
 from ngram_ls.text.document import Cursor, Document
 
-_UNIGRAM_WEIGHT = 1.0
-"""Times the probability that the first pass gives to words that the writer has not used."""
 _OTHER_CASE_WEIGHT = 0.03
 """For a form whose capital, or lack of one, differs from the prefix's."""
 _ONE_LETTER_PENALTY = 0.1
@@ -25,6 +23,7 @@ _ELISION_PROBABILITY = 0.03
 _ELIDED_FORM_COUNT = 3
 """How many of the writer's words are taken from after each elided article."""
 _MAX_LISTED_FORMS = 60
+"""Each may cost a look-up, which bounds the time of a keystroke."""
 
 
 def merge_dictionary_words(
@@ -62,9 +61,8 @@ class _LanguageCompletion:
             text = candidate.text.replace("’", "'")
             existing = candidate_by_text.get(text, candidate._replace(text=text, probability=0.0))
             candidate_by_text[text] = existing._replace(probability=existing.probability + candidate.probability)
-        total = max(
-            self._get_prefix_probability(self._prefix), sum(row.probability for row in candidate_by_text.values())
-        )
+        listed_probability = sum(candidate.probability for candidate in candidate_by_text.values())
+        total = max(self._get_prefix_probability(self._prefix), listed_probability)
         unlisted_words = (
             self._create_candidate(form, 0.0) for form in self._lexicon.iterate_unlisted_forms(self._rest)
         )
@@ -101,10 +99,8 @@ class _LanguageCompletion:
                     if self._count_uses(word_id) and state.filter.is_word_allowed(word_id, word):
                         form = state.truecaser.restore_case(word_id, word, article + self._rest)[len(article) :]
                         probability = state.first_pass.probabilities.item(word_id)
-                        candidate = self._create_candidate(
-                            form, probability * (_ELISION_PROBABILITY if self._article else 1)
-                        )
-                        yield candidate._replace(word_id=word_id)
+                        probability *= _ELISION_PROBABILITY if self._article else 1
+                        yield self._create_candidate(form, probability)._replace(word_id=word_id)
 
     def _get_mid_sentence_form(self, candidate: CompletionCandidate) -> str:
         word = normalize_word(candidate.text)
@@ -113,13 +109,11 @@ class _LanguageCompletion:
     def _iterate_listed_words(self) -> Iterator[CompletionCandidate]:
         """Yield the words with a frequency, most probable first. They are not yet checked with the dictionary."""
         context = self._state.context
-        is_case_informative = self._rest[:1].islower() or (
-            self._rest and (self._article or not context.is_sentence_start)
-        )
-        capital_weight = 0.5
-        if is_case_informative:
+        if not self._rest or (self._rest[0].isupper() and context.is_sentence_start and not self._article):
+            capital_weight = 0.5  # The prefix says nothing of the word's own letter case.
+        else:
             capital_weight = 1 - _OTHER_CASE_WEIGHT if self._rest[0].isupper() else _OTHER_CASE_WEIGHT
-        weight = self._get_unigram_weight() / max(capital_weight, 1 - capital_weight)
+        weight = self._compute_unigram_weight() / max(capital_weight, 1 - capital_weight)
         weight *= _ELISION_PROBABILITY if self._article else 1
         completions = self._lexicon.frequencies.iterate_completions(
             self._orthography.to_lower_case(self._rest), capital_weight
@@ -148,7 +142,7 @@ class _LanguageCompletion:
             is_blocked = not {word, word[len(self._article) :]}.isdisjoint(blocked_words)
             return not is_blocked and self._lexicon.is_suggestible(candidate.text)
         stem = candidate.text[len(self._article) :]
-        if self._article and self._lexicon.contains_form(stem):
+        if self._article and self._lexicon.contains_form(stem):  # The writer's word may take no article.
             return self._lexicon.contains_form(candidate.text)
         is_single_use = self._count_uses(candidate.word_id) == 1 and not self._is_user_word(candidate.word_id)
         if is_single_use and candidate.text.islower() and not self._is_english_word(candidate.word_id):
@@ -159,13 +153,14 @@ class _LanguageCompletion:
         lacks_one_letter = self._prefix and len(candidate.text) == len(self._prefix) + 1
         return -candidate.probability * (_ONE_LETTER_PENALTY if lacks_one_letter else 1), candidate.text
 
-    def _get_unigram_weight(self) -> float:
+    def _compute_unigram_weight(self) -> float:
+        """Return this language's share of the first pass's probability of words that the writer has not used."""
         context = self._state.context
         is_used = context.document.word_counts > 0
         is_used[context.vocabulary.workspace_to_merged] = True
         is_used[UNKNOWN] = False
-        novel_word_probability = 1 - float(self._state.first_pass.probabilities.sum(where=is_used))
-        return _UNIGRAM_WEIGHT * (1 - self._english_probability) * novel_word_probability
+        novel_word_probability = 1 - float(self._state.first_pass.probabilities[is_used].sum())
+        return (1 - self._english_probability) * novel_word_probability
 
     def _get_prefix_probability(self, prefix: str) -> float:
         return self._state.first_pass.find_top_words(normalize_word(prefix), 1)[1] if prefix else 1.0

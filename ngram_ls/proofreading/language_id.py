@@ -32,10 +32,15 @@ _UNKNOWN_WORD = 2.0
 _UNKNOWN_NAME = 0.8
 _HIGH_LOG_FREQUENCY = np.log(3e-4)
 _LOW_LOG_FREQUENCY = np.log(3e-5)
+"""The bounds of a frequent word and of a rare one."""
 _PASSAGE_PRIOR_WEIGHT = 5.0
 """In words."""
+_PASSAGE_PSEUDO_WORD_COUNT = 20
+"""Neutral words that weaken the prior from a short passage."""
 _MAX_SHORT_LENGTH = 4
+"""Short foreign words are often rare English ones by chance."""
 _MAX_TYPO_COST = 5.5
+"""In nats: one common edit."""
 
 
 class SentenceLanguages:
@@ -152,7 +157,8 @@ class SentenceLanguages:
     def _sum_by_sentence(self, log_odds: Floats) -> Floats:
         features = self._features
         sentences = self._features.sentence_indices
-        passage_means = features.sum_by_passage(log_odds) / (features.sum_by_passage(features.is_word) + 20)
+        word_counts = features.sum_by_passage(features.is_word) + _PASSAGE_PSEUDO_WORD_COUNT
+        passage_means = features.sum_by_passage(log_odds) / word_counts
         priors = _PASSAGE_PRIOR_WEIGHT * np.maximum(passage_means, 0)
         totals: Floats = np.bincount(sentences, log_odds).take(sentences) + priors.take(features.passage_indices)
         return totals

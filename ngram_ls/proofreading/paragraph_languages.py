@@ -19,16 +19,20 @@ THRESHOLD = 4.0
 CERTAIN_THRESHOLD = 16.0
 """Of the summed log-odds that a text is not in the base language."""
 MIN_VOTES = 2
+"""In distinct function words. One may be a name, a variable or another language's."""
 _BASE_PARAGRAPH_THRESHOLD = -4.0
 _BASE_SENTENCE_THRESHOLD = -7.0
 """Below these, a paragraph or a sentence is in the base language although the text around it is not."""
 _PASSAGE_PRIOR_VOTES = 3.0
+"""What the passage's main language adds to the votes of each paragraph."""
 _MIN_RELATIVE_VOTES = 0.85
+"""Related languages share function words, so the dictionaries decide among those that are this close."""
 _MAX_MISSING_COUNT = 3
 _MAX_MISSING_SHARE = 0.2
 _MAX_PARAGRAPH_MISSING_SHARE = 0.4
 """A dictionary that lacks more lower-case words than this count plus this share is of another language."""
 _MIN_COVERAGE = 0.5
+"""The share of all words, names included, that the dictionary must have."""
 _MAX_TRIED_LANGUAGES = 4
 """For a text that is too short to have a function word."""
 _MAX_JOINED_PARTS = 3

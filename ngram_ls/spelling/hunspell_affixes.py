@@ -64,6 +64,7 @@ class AffixFile:
         self.bound_flags = set(self._list_values(b"NEEDAFFIX", b"PSEUDOROOT", b"CIRCUMFIX"))
         """Those of an entry or affix that is no word without a further affix."""
         self.has_compounds = bool(self._list_values(b"COMPOUNDFLAG", b"COMPOUNDBEGIN"))
+        self.rule_count = len(self._rows[b"PFX"]) + len(self._rows[b"SFX"])
         self._get_rules = lru_cache(None)(self._parse_rules)
 
     def get_text(self, option_name: bytes) -> str:

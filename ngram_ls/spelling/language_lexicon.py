@@ -1,6 +1,7 @@
 """The words of a language other than English, for completion."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 from ngram_ls.errors import NgramError
@@ -9,10 +10,12 @@ from ngram_ls.languages.profiles import get_function_words
 from ngram_ls.languages.word_frequencies import load_frequencies
 from ngram_ls.spelling.dictionary_catalog import DictionaryCatalog, get_language_code
 from ngram_ls.spelling.hunspell import HunspellDictionary
-from ngram_ls.spelling.hunspell_files import MIN_PREFIX_LENGTH
+from ngram_ls.spelling.hunspell_files import MIN_PREFIX_LENGTH, HunspellFiles
 
 _MAX_UNLISTED_FORMS = 40
 """Each costs a look-up, which bounds the time of a keystroke."""
+_MAX_RULE_COUNT = 80_000
+"""Hunspell's loading time is quadratic in the affix rules: the 100,000 of Basque would block a keystroke for 10 s."""
 
 
 class LanguageLexicon:
@@ -21,11 +24,20 @@ class LanguageLexicon:
     def __init__(self, catalog: DictionaryCatalog, tag: str) -> None:
         self.orthography = Orthography(get_language_code(tag))
         self.frequencies = load_frequencies(self.orthography.language)
-        self._dictionary = _load_dictionary(catalog, tag)
+        self._files: HunspellFiles | None = None
+        self._dictionary: HunspellDictionary | None = None
+        """None also if it is too slow to load. The forms of `_files` are then offered unconfirmed."""
+        for dictionary in catalog.find_dictionaries(tag):
+            with suppress(NgramError):  # Checking reports an unreadable dictionary, and completion works without it.
+                if dictionary.files.affixes.rule_count <= _MAX_RULE_COUNT:
+                    dictionary.contains_word("a")
+                    self._dictionary = dictionary
+                self._files = dictionary.files
+                break
 
     @property
     def is_empty(self) -> bool:
-        return not (self._dictionary or self.frequencies.words)
+        return not (self._files or self.frequencies.words)
 
     def contains_form(self, form: str) -> bool:
         """Return whether `form` is correct as it is written: by the dictionary, or without one by the frequencies."""
@@ -40,7 +52,10 @@ class LanguageLexicon:
         return self.contains_form(word) or self.contains_form(self.orthography.capitalize_word(word))
 
     def is_suggestible(self, form: str) -> bool:
-        return self._dictionary.is_suggestible(form) if self._dictionary else self.contains_form(form)
+        """Return whether `form`, which is from the frequencies or `iterate_unlisted_forms`, may be offered."""
+        if self._dictionary:
+            return self._dictionary.is_suggestible(form)
+        return bool(self._files) or self.contains_form(form)
 
     def is_likely_typo(self, word: str) -> bool:
         """Return whether the dictionary lacks `word`, and has a frequent word that is one edit from it."""
@@ -49,17 +64,7 @@ class LanguageLexicon:
 
     def iterate_unlisted_forms(self, prefix: str) -> Iterator[str]:
         """Yield function words, and then the dictionary's forms, that start with `prefix`. Some may be incorrect."""
-        if self._dictionary and len(prefix) >= MIN_PREFIX_LENGTH:
+        if self._files and len(prefix) >= MIN_PREFIX_LENGTH:
             start = self.orthography.to_lower_case(prefix)
             yield from sorted(word for word in get_function_words(self.orthography.language) if word.startswith(start))
-            yield from islice(self._dictionary.files.iterate_words(prefix), _MAX_UNLISTED_FORMS)
-
-
-def _load_dictionary(catalog: DictionaryCatalog, tag: str) -> HunspellDictionary | None:
-    for dictionary in catalog.find_dictionaries(tag):
-        try:
-            dictionary.contains_word("a")
-        except NgramError:  # Checking reports an unreadable dictionary, and completion works without it.
-            continue
-        return dictionary
-    return None
+            yield from islice(self._files.iterate_words(prefix), _MAX_UNLISTED_FORMS)

@@ -8,7 +8,7 @@ import pytest
 from ngram_ls.cli import main
 from ngram_ls.spelling.dictionary_catalog import DictionaryCatalog
 from ngram_ls.spelling.hunspell import HunspellDictionary
-from tests.languages.helpers import list_fixes
+from tests.languages.helpers import list_completions, list_fixes
 
 GERMAN = "Wir danken ihnen für die Menschen, die die Arbeit machen."
 ENGLISH = "We took the train to London in the morning, and came home late."
@@ -114,6 +114,12 @@ def test_dictionary_words_complete_in_an_empty_workspace(german, create_engine):
     texts = [suggestion.text for suggestion in engine.complete(engine.open(f"{GERMAN} Wir gehen in das Gart"))]
     assert texts == ["Garten", "Gartenhaus", "Gartenzaun"]
     assert "Gartenhaus" not in [suggestion.text for suggestion in engine.complete(engine.open(f"{ENGLISH} The Gart"))]
+
+
+def test_completion_does_not_load_a_dictionary_with_too_many_rules(german, create_engine, monkeypatch):
+    monkeypatch.setattr("ngram_ls.spelling.language_lexicon._MAX_RULE_COUNT", 1)
+    monkeypatch.setattr(HunspellDictionary, "_hunspell", None)
+    assert "Gartenzaun" in list_completions(create_engine(), f"{GERMAN} Wir gehen an den Gartenz")
 
 
 def test_the_command_notices_a_newly_installed_dictionary(

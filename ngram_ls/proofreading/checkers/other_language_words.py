@@ -75,8 +75,8 @@ class UnknownWordClassifier:
         features = self._features
         is_loanword = self._is_missing & features.is_in_dictionary
         is_english_phrase = is_loanword & mark_neighbors(is_loanword)
-        # As in the Hungarian "2020-ban".
-        is_ending = shift_right(features.match_word("-") & shift_right(~features.is_word))
+        # As in the Hungarian "2020-ban" or the Russian "Pod-ов".
+        is_ending = shift_right(features.match_word("-") & shift_right(~features.is_word | self._is_missing))
         is_ending &= features.lengths <= _MAX_SHORT_LENGTH
         is_eligible = self._is_missing & ~is_english_phrase & ~is_ending & (features.lengths > 1)
         is_eligible &= features.tokens.cases <= LetterCase.CAPITAL.value
