@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from ngram_ls import fields as fields_module
+from ngram_ls import byte_split
 from ngram_ls.byte_split import ByteFields, FieldInterner
 from ngram_ls.lm.perfect_hash import PerfectHash, WordIndex
 
@@ -27,8 +27,8 @@ def test_fields_match_bytes_split_and_hashes_do_not_collide(count):
 
 
 def test_interning_is_correct_with_cache_collisions(monkeypatch):
-    monkeypatch.setattr(fields_module, "_MIN_FIELDS_TO_HASH", 100)
-    monkeypatch.setattr(fields_module, "_CACHE_BITS", 4)
+    monkeypatch.setattr(byte_split, "_MIN_FIELDS_TO_HASH", 100)
+    monkeypatch.setattr(byte_split, "_CACHE_BITS", 4)
     rng = random.Random(0)
     interner = FieldInterner()
     for count in (3000, 20, 3000, 3000):
