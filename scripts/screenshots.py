@@ -25,7 +25,7 @@ IMAGE_DIRECTORY = ROOT / "docs" / "images"
 
 TYPED_TEXT = "Maren took him straight up to the t"
 GHOST_TEXT = "op"
-VIEWPORT = {"width": 860, "height": 450}
+VIEWPORT = {"width": 860, "height": 520}
 SETTINGS = {
     "workbench.colorTheme": "Default Light Modern",
     "workbench.activityBar.location": "hidden",
@@ -108,14 +108,11 @@ def open_draft(window):
 def record_animation(window):
     recorder = Recorder(window)
     open_draft(window)
-    window.enter_text("Maren took him straight up")
-    window.press("Escape")
+    window.enter_text("Maren took him ")
     recorder.add_frame(READING_FRAME_MS)
-    recorder.type_text(" to the t")
+    recorder.type_text("straight up to the t")
     recorder.press_key("Tab", "Tab accepts")
-    recorder.type_text(" ")
     recorder.press_key("Tab", "Tab accepts")
-    recorder.type_text(". The light")
     recorder.press_key("Control+Shift+Space", "Ctrl+Shift+Space continues the sentence")
     recorder.press_key("Tab", "Tab accepts")
     window.evaluate("""
