@@ -8,6 +8,7 @@ from functools import cache
 from importlib import import_module
 from importlib.resources import files
 from importlib.util import find_spec
+from itertools import chain
 from typing import NamedTuple
 
 from ngram_ls.errors import describe_missing_library
@@ -44,8 +45,8 @@ def count_language_votes(words: Iterable[str]) -> Counter[str]:
     A word such as "l'eau" counts as its elided article.
     """
     codes_by_word = _index_function_words()
-    keys = (word if word in codes_by_word else "".join(word.partition("'")[:2]) for word in words)
-    return Counter(code for key in dict.fromkeys(keys) for code in codes_by_word.get(key, ()))
+    keys = (word if word in codes_by_word else word[: word.find("'") + 1] for word in dict.fromkeys(words))
+    return Counter(chain.from_iterable(filter(None, map(codes_by_word.get, dict.fromkeys(keys)))))
 
 
 def list_languages_of_script(word: str) -> list[str]:

@@ -10,10 +10,12 @@ from ngram_ls.prediction.cache_model import CacheComponent
 from ngram_ls.prediction.first_pass import FirstPassModel
 from ngram_ls.spelling.lexicon import WordFlag
 from ngram_ls.text.document import Cursor, Document
-from ngram_ls.text.symbol_table import LetterCase, TokenType
+from ngram_ls.text.symbol_table import LetterCase, TokenType, get_letter_case
 
 _DOCUMENT_FORM_WEIGHT = 3
 _USER_FORM_WEIGHT = 1000
+_MIN_USUAL_COUNT = 3
+"""From this many uses on, the majority form of a word overrules the word list, as it does in checking."""
 _MAX_NAME_LOWER_CASE_RATIO = 0.03
 _MIN_COLLOCATION_LIFT = 100
 _APOSTROPHE_WINDOW_RADIUS = 20_000
@@ -117,13 +119,35 @@ class Truecaser:
 
     def _count_forms(self, word_id: int, word: str) -> dict[str, float]:
         context = self._context
-        document = self._context.document
-        forms = self._context.document.table.forms
-        counts = [
-            (forms[document.used_form_ids[index]], _DOCUMENT_FORM_WEIGHT * float(document.used_form_counts[index]))
+        document = context.document
+        forms = document.table.forms
+        document_counts = [
+            (forms[document.used_form_ids[index]], float(document.used_form_counts[index]))
             for index in (document.used_word_ids == word_id).nonzero()[0].tolist()
         ]
-        user_form_ids = document.user_form_ids[document.user_word_ids == word_id]
-        counts += [(forms[form_id], _USER_FORM_WEIGHT) for form_id in user_form_ids.tolist()]
+        counts = [(form, _DOCUMENT_FORM_WEIGHT * count) for form, count in document_counts]
+        for form_id in document.user_form_ids[document.user_word_ids == word_id].tolist():
+            if self._is_listed_form_preferred(word_id, word, forms[form_id].replace("’", "'"), document_counts):
+                counts.append((forms[form_id], _USER_FORM_WEIGHT))
         dictionary_count = 0.01 if context.is_other_language else 1
         return count_surface_forms(context.model, word_id, word, context.corpus.form_counts, counts, dictionary_count)
+
+    def _is_listed_form_preferred(
+        self, word_id: int, word: str, listed_form: str, document_counts: list[tuple[str, float]]
+    ) -> bool:
+        """Return whether neither the workspace's usual form of `word` nor the dictionary's differs from `listed_form`.
+
+        An entry may have its capitals by accident: from the start of a sentence, or from a case-insensitive list.
+        """
+        context = self._context
+        counts = count_surface_forms(context.model, word_id, word, context.corpus.form_counts, document_counts, 0)
+        for form, count in counts.items():
+            if count >= _MIN_USUAL_COUNT and 2 * count > sum(counts.values()):
+                return form == listed_form
+        lexicon = context.base_statistics.lexicon
+        if not lexicon.has_any_flag(WordFlag.IN_DICTIONARY | WordFlag.IN_EXTENDED_DICTIONARY, np.array([word_id]))[0]:
+            return True
+        if capitalized_form := lexicon.forms[word_id]:
+            return capitalized_form == listed_form
+        # Nobody lists "PyTorch" by accident, although a dictionary may have it in lower case.
+        return get_letter_case(listed_form) in (LetterCase.LOWER, LetterCase.MIXED)

@@ -114,8 +114,10 @@ class SentenceLanguages:
         """Count a word as correct if one of the passage's `dictionaries` has it, whatever its sentence's language."""
         passage_slice = self._features.passage_slices[passage_index]
         for dictionary in dictionaries:
-            indices = np.flatnonzero((self._features.is_word & ~self.is_in_dictionary)[passage_slice])
-            indices += passage_slice.start
+            is_missing = self._features.is_word[passage_slice] & ~self.is_in_dictionary[passage_slice]
+            if len(dictionaries) == 1:  # It has already rejected the words of its own sentences.
+                is_missing &= ~self.has_other_dictionary[passage_slice]
+            indices = np.flatnonzero(is_missing) + passage_slice.start
             self.is_in_dictionary[indices] = look_up_tokens(dictionary, self._features.tokens, indices)
 
     def _find_passages_with_foreign_words(self, log_odds: Floats) -> set[int]:

@@ -179,11 +179,11 @@ def _join_compound(tokens: Tokens, index: int, connectors: set[str]) -> str:
     def is_connector(other_index: int) -> bool:
         if not 1 < other_index < len(tokens) - 2 or abs(other_index - index) > 2 * _MAX_JOINED_PARTS:
             return False
-        is_tight = (
-            tokens.starts[other_index : other_index + 2] == tokens.ends[other_index - 1 : other_index + 1]
-        ).all()
         form = tokens.get_form(other_index)
-        return form == "-" or (form in connectors and bool(is_tight))
+        if form == "-" or form not in connectors:
+            return form == "-"
+        starts = tokens.starts[other_index : other_index + 2]
+        return starts.tolist() == tokens.ends[other_index - 1 : other_index + 1].tolist()
 
     first = last = index
     while is_connector(first - 1):

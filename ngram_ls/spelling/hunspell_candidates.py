@@ -84,8 +84,7 @@ class CandidateSearch:
             candidates.update(self._confirm_words(form, self._select_plausible_edits(word)))
             if not self._dictionary.files.affixes.has_compounds:
                 candidates.update(self.find_accented_words(form))
-        replaced_words = _apply_replacements(word, self._dictionary.files.replacements)
-        for other, operations in self._confirm_words(form, replaced_words):
+        for other, operations in self._confirm_words(form, self._select_replacements(word)):
             candidates[other] = min(operations, _SAME_SOUND, key=get_channel_cost)
         return sorted(map(SpellingCandidate._make, candidates.items()), key=lambda item: get_channel_cost(item[1]))
 
@@ -146,6 +145,15 @@ class CandidateSearch:
         else:
             indices = indices[:_MAX_SIMPLE_LOOKUPS]
         return [edits[index] for index in indices.tolist()]
+
+    def _select_replacements(self, word: str) -> list[str]:
+        """Return the results of the affix file's replacements in `word`. If look-ups are slow, only plausible ones."""
+        words = list(_apply_replacements(word, self._dictionary.files.replacements))
+        if not (self.frequencies.words and self._dictionary.files.affixes.has_compounds):
+            return words
+        own_penalty, *penalties = self._letter_ngrams.compute_penalties([word, *words]).tolist()
+        rows = zip(words, penalties, strict=True)
+        return [other for other, penalty in rows if penalty <= own_penalty or other in self._listed_words]
 
     @cached_property
     def _alphabet(self) -> str:
