@@ -67,7 +67,12 @@ def _link_programs(home):
 def _create_environment(home):
     """Return variables with which code-server stores its files under `home`, and finds no Python or ngram-ls."""
     directories = {f"XDG_{kind}_HOME": str(home / kind.lower()) for kind in ("DATA", "CONFIG", "CACHE", "STATE")}
-    variables = {"HOME": str(home), "EXTENSIONS_GALLERY": "{}", "PATH": str(_link_programs(home))}
+    variables = {
+        "HOME": str(home),
+        "EXTENSIONS_GALLERY": "{}",
+        "PATH": str(_link_programs(home)),
+        "VSCODE_CLI": "1",  # Otherwise the extension host gets the PATH of a login shell.
+    }
     return os.environ | directories | variables
 
 

@@ -68,9 +68,8 @@ def test_autocorrect_shows_its_correction_and_one_undo_restores_the_word(editor)
     editor.press("ControlOrMeta+z")
     editor.wait_for_text("It is neccessary ")
     editor.press("Backspace")
-    editor.type_text(" to go, and we will recieve it. ")
-    editor.wait_until_idle()
-    assert editor.get_text().startswith("It is neccessary to go, and we will ")
+    editor.type_text(" to recieve ")
+    editor.wait_for_text("It is neccessary to receive ")
 
 
 def test_every_format_and_an_untitled_buffer_are_checked(editor, workspace_directory):
