@@ -183,7 +183,7 @@ def _join_compound(tokens: Tokens, index: int, connectors: set[str]) -> str:
         if form == "-" or form not in connectors:
             return form == "-"
         starts = tokens.starts[other_index : other_index + 2]
-        return starts.tolist() == tokens.ends[other_index - 1 : other_index + 1].tolist()
+        return np.array_equal(starts, tokens.ends[other_index - 1 : other_index + 1])
 
     first = last = index
     while is_connector(first - 1):
