@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -53,3 +54,10 @@ def test_invalid_arguments_are_reported(tmp_path):
         engine.complete(engine.open("abc"), 4)
     with pytest.raises(NgramError, match="longer than"):
         engine.open("a" * 20_000_001)
+
+
+def test_only_the_draft_of_the_sample_has_findings():
+    sample = Path(ngram_ls.__file__).parent / "sample"
+    engine = Engine(sample, personal=False)
+    engine.learn()
+    assert [path.name for path in sorted(sample.glob("*.md")) if engine.check(engine.read(path))] == ["draft.md"]
