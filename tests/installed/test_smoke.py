@@ -72,10 +72,10 @@ def build_documents():
     cell = {"cell_type": "markdown", "metadata": {}, "source": [SENTENCE]}
     documents = {"notebook.ipynb": json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4})}
     for index, text_format in enumerate(FORMATS.values()):
-        name = f"{index}{text_format.extensions[0]}" if text_format.extensions else text_format.file_names[0]
+        names = [*(f"{index}{extension}" for extension in text_format.extensions), *text_format.file_names]
         texts = (f"{template.format(SENTENCE)}\n" for template in TEMPLATES + RARE_TEMPLATES)
-        if text_format.name != "notebook":
-            documents[name] = next(text for text in texts if SENTENCE in text_format.mask_source(text))
+        if names and text_format.name != "notebook":
+            documents[names[0]] = next(text for text in texts if SENTENCE in text_format.mask_source(text))
     return documents
 
 
