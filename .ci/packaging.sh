@@ -25,7 +25,7 @@ grep -q 'ngram-ls\.vsix' "$temp_directory/contents"
 grep -q 'dist-info/licenses/models/licenses/scowl\.txt' "$temp_directory/contents"
 
 for version in 3.11 3.14 3.15; do
-  create_conda_environment "python$version" "python=$version" python-gil
+  create_conda_environment "python$version" "python=$version"
 done
 # `lowest-direct` applies only to requirements that are named on the command line.
 .venv/bin/python -c 'from scripts.lock import read_requirement_groups as read; print(*read()["runtime"], *read()["neural"], sep="\n")' \

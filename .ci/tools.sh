@@ -10,7 +10,7 @@ create_conda_environment() {
   shift
   if [ "$(cat "$prefix/.packages" 2>/dev/null)" != "$*" ]; then
     rm -rf "$prefix"
-    micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@"
+    micromamba create --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >/dev/null
     echo "$*" >"$prefix/.packages"
   fi
 }
