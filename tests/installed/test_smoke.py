@@ -126,7 +126,7 @@ def test_hunspell_dictionary(run_command, write, tmp_path):
 
 
 def test_grammar_or_one_notice(run_command, write, tmp_path):
-    write(tmp_path, {"a.md": f"She wanted go to the shop. {SENTENCE}"})
+    write(tmp_path, {"a.md": f"The password can be change at any time. {SENTENCE}"})
     result = run_command("check a.md", 1)
     assert "recieve" in result.stdout
     assert ("grammar" in result.stdout) == HAS_ONNX_RUNTIME
