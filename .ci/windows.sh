@@ -6,6 +6,7 @@ source .ci/tools.sh
 install_debian_packages wine wine64 binutils-mingw-w64-x86-64
 
 export WINEPREFIX="$tool_directory/wine" WINEDEBUG=-all
+export WINE_D3D_CONFIG=renderer=no3d # Without a display, ONNX Runtime's search for a GPU would print an error.
 unset PYTHONDONTWRITEBYTECODE # Compiling the checkout in every process would double the time.
 # Wine's own C runtime lacks functions that NumPy calls.
 export WINEDLLOVERRIDES="mscoree=;mshtml=;winedbg.exe=d;ucrtbase,msvcp140,msvcp140_1,vcruntime140,vcruntime140_1=n,b"

@@ -52,6 +52,8 @@ def build_server(target: Target, directory: Path) -> None:
         _copy_interpreter(target, packages["python"], directory)
         _install_packages(target, directory / target.site_packages, temporary_directory)
         _copy_linked_libraries(target, [path for name, path in packages.items() if name != "python"], directory)
+        if target.name.startswith("linux"):
+            _strip_debugging_symbols(target, directory)
         for name, package in packages.items():
             shutil.copytree(package / "info" / "licenses", directory / "licenses" / name)
         _write_notice(target, packages, directory)
@@ -87,9 +89,6 @@ def _copy_interpreter(target: Target, package: Path, directory: Path) -> None:
     shutil.copy(package / _get_package_executable(target), executable)
     for library in package.glob("python*.dll"):
         shutil.copy(library, directory)
-    if target.name.startswith("linux"):  # Debugging symbols are four fifths of these files.
-        modules = (directory / target.extension_modules).iterdir()
-        subprocess.run(["llvm-strip", "--strip-debug", executable, *modules], check=True)
     # With this file, the server and its workers ignore PYTHONPATH, PYTHONHOME and the user's own packages.
     search_paths = [
         os.path.relpath(directory / name, executable.parent)
@@ -120,6 +119,14 @@ def _copy_linked_libraries(target: Target, packages: list[Path], directory: Path
             # ELF, Mach-O and PE all store a dependency's name as a C string.
             if f"{library.name.lower()}\0".encode() in contents:
                 shutil.copy(library, output_directory)
+
+
+def _strip_debugging_symbols(target: Target, directory: Path) -> None:
+    """They are four fifths of these files. Libraries that auditwheel has patched can break if they are stripped."""
+    paths = [directory / target.executable, *(directory / target.extension_modules).iterdir()]
+    for pattern in ("marisa_trie*.so", "regex/*.so", "yaml/*.so", "chardet/_kernel*.so"):
+        paths += (directory / target.site_packages).glob(pattern)
+    subprocess.run(["llvm-strip", "--strip-debug", *paths], check=True)
 
 
 def _write_notice(target: Target, package_names: Iterable[str], directory: Path) -> None:
