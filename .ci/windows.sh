@@ -18,10 +18,10 @@ trap 'wineserver --kill' EXIT
 # Wine's services inherit the streams of the first process, and would keep a pipe open.
 wine cmd /c exit </dev/null &>/dev/null
 
+# Python under Wine needs pipes as its standard streams, hence `cat` and --capture=sys.
 if [ $# = 0 ]; then
   NGRAM_LS_TEST_PYTHON="wine $PWD/build/bundle/win32-x64/python.exe" \
-    .venv/bin/python -m pytest --quiet tests/installed/test_smoke.py
+    .venv/bin/python -m pytest --quiet --capture=sys tests/installed/test_smoke.py 2>&1 | cat
   set -- --numprocesses=2 --dist=loadfile tests/workspace tests/server tests/cli tests/neural
 fi
-# Python under Wine needs pipes as its standard streams.
 true | wine build/bundle/wine/python.exe -m pytest --quiet -p no:cacheprovider "$@" 2>&1 | cat

@@ -4,7 +4,6 @@ import json
 import math
 import os
 import signal
-import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -55,7 +54,4 @@ def _interrupt_on_input() -> None:
     with suppress(OSError):
         # `sys.stdin` would hold a lock that the interpreter needs at exit.
         if not os.isatty(0) and os.read(0, 1):
-            if sys.platform == "win32":
-                signal.raise_signal(signal.SIGTERM)
-            else:
-                os.kill(os.getpid(), signal.SIGTERM)  # Unlike `raise_signal`, this ends the main thread's system call.
+            signal.raise_signal(signal.SIGTERM)

@@ -2,9 +2,11 @@
 
 import os
 import ssl
+import threading
 from collections.abc import Iterator
 from http import HTTPStatus
 from http.client import HTTPException, IncompleteRead
+from queue import Empty, Queue
 from urllib.error import URLError
 from urllib.request import Request, urlopen
 
@@ -16,10 +18,39 @@ _DEFAULT_ENDPOINT = "https://huggingface.co"
 _TIMEOUT_SECONDS = 300
 """For each socket operation. A caching mirror may fetch a whole file before it answers."""
 _MAX_CHUNK_SIZE = 1 << 20
+_MAX_QUEUED_CHUNKS = 8
+_SIGNAL_POLL_SECONDS = 0.2
 
 
 def stream_file(repository: str, revision: str, name: str) -> Iterator[bytes]:
-    """Yield the chunks of the file `name` in `repository` at `revision`. An interrupted transfer is resumed."""
+    """Yield the chunks of the file `name` in `repository` at `revision`. An interrupted transfer is resumed.
+
+    Another thread waits for the network, because a signal does not reliably end a blocked read, and on Windows never.
+    """
+    queue = Queue[bytes | Exception | None](_MAX_QUEUED_CHUNKS)
+
+    def fill_queue() -> None:
+        try:
+            for chunk in _stream_with_resumption(repository, revision, name):
+                queue.put(chunk)
+            queue.put(None)
+        except Exception as error:
+            queue.put(error)
+
+    threading.Thread(target=fill_queue, daemon=True).start()
+    while True:
+        try:
+            item = queue.get(timeout=_SIGNAL_POLL_SECONDS)
+        except Empty:
+            continue
+        if item is None:
+            return
+        if isinstance(item, Exception):
+            raise item
+        yield item
+
+
+def _stream_with_resumption(repository: str, revision: str, name: str) -> Iterator[bytes]:
     endpoint = os.environ.get("HF_ENDPOINT") or _DEFAULT_ENDPOINT
     url = f"{endpoint.rstrip('/')}/{repository}/resolve/{revision}/{name}"
     offset = 0
