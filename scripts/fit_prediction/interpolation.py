@@ -12,11 +12,21 @@ from ngram_ls.lm.vocabulary import UNKNOWN
 from ngram_ls.prediction.first_pass import MIXTURE_COMPONENT_NAMES, FirstPassModel
 from ngram_ls.prediction.phrases import predict_phrase
 from ngram_ls.text.document import Document
-from scripts.fit_prediction.optimization import get_standardization, minimize_loss
 from scripts.fit_prediction.sampling import WordSample
+from scripts.optimization import get_standardization, minimize_minibatch_loss
 
 _MAX_TOKENS_PER_DOCUMENT = 500
+"""So that a long document does not dominate the fit."""
 _L2_PENALTY = 1e-5
+"""Keeps the logits finite for a feature that separates the components."""
+_STEP_SIZE = 0.02
+"""Adam's initial step size, for standardized inputs."""
+_BATCH_SIZE = 512
+"""In examples. A gate is linear, so a smaller batch would cost mostly autograd's overhead."""
+_EXAMPLE_BUDGET = 1_500_000
+"""The examples of all epochs together, which bounds the time of a fit."""
+_EPOCH_COUNT_RANGE = 2, 100
+"""The limits on the epochs that _EXAMPLE_BUDGET gives."""
 
 
 def fit_softmax_gate(
@@ -38,10 +48,11 @@ def fit_softmax_gate(
         return _L2_PENALTY * anp.sum(weights[0] ** 2) - anp.mean(anp.log(likelihood + 1e-30))
 
     initial_weights = [np.zeros((features.shape[1], likelihoods.shape[1]))]
-    epoch_count = int(np.clip(1_500_000 // len(features), 2, 100))
-    weights = (
-        minimize_loss(compute_loss, initial_weights, len(features), epoch_count, 0.02, 512)[0] / deviation[:, None]
+    epoch_count = int(np.clip(_EXAMPLE_BUDGET // len(features), *_EPOCH_COUNT_RANGE))
+    [standardized_weights] = minimize_minibatch_loss(
+        compute_loss, initial_weights, len(features), epoch_count, _STEP_SIZE, _BATCH_SIZE
     )
+    weights = standardized_weights / deviation[:, None]
     weights_by_name = dict(zip(examples[0], weights, strict=True))
     weights_by_name["bias"] = weights_by_name["bias"] - mean @ weights
     return weights_by_name
@@ -91,8 +102,8 @@ def _score_components(first_pass: FirstPassModel, word: str) -> Floats:
         ids = np.array([word_id])
         [base_id] = context.vocabulary.to_base_ids(ids)
         [workspace_id] = context.mixture.to_workspace_ids(ids)
-        likelihoods[0] = first_pass.base_probabilities[base_id] * (base_id != UNKNOWN)
-        likelihoods[1] = first_pass.workspace_probabilities[workspace_id] * (workspace_id != UNKNOWN)
+        likelihoods[0] = first_pass.base_probabilities[base_id] if base_id != UNKNOWN else 0
+        likelihoods[1] = first_pass.workspace_probabilities[workspace_id] if workspace_id != UNKNOWN else 0
         likelihoods[2:] = (cache.get_counts(ids)[:, 0] / (cache.totals + 1e-30))[: len(likelihoods) - 2]
     if not likelihoods.any():
         likelihoods[:2] = first_pass.base_probabilities[UNKNOWN], first_pass.workspace_probabilities[UNKNOWN]

@@ -12,12 +12,25 @@ from ngram_ls.prediction.first_pass import FirstPassModel
 from ngram_ls.prediction.mlp_rescorer import MlpWeights, run_mlp
 from ngram_ls.prediction.nbest import NBEST_SIZE, NBestList, build_nbest_list
 from ngram_ls.text.chunks import normalize_word
-from scripts.fit_prediction.optimization import get_standardization, minimize_loss
 from scripts.fit_prediction.sampling import WordSample
+from scripts.optimization import get_standardization, minimize_minibatch_loss
 
 _LAYER_SIZES = 64, 32
+"""Small, since the MLP runs on every keystroke."""
 _EPOCH_COUNT = 6
+"""One for each stage of the step size schedule."""
+_STEP_SIZE = 0.003
+"""Adam's initial step size, for standardized inputs."""
+_BATCH_SIZE = 128
+"""In keystrokes, each of which has a row for every word of its n-best list."""
+_INITIAL_DEVIATION = 0.08
+"""Of the random initial weights: small, so that training starts near the first pass's odds."""
+_MAX_LOGIT = 30
+"""Keeps `exp` finite in float32."""
+_STANDARDIZATION_SAMPLE_SIZE = 20_000
+"""In keystrokes. It bounds the float32 copy of the word features."""
 _L2_PENALTY = 5e-5
+"""On all weights, relative to the mean loss of a keystroke."""
 
 
 class Examples(NamedTuple):
@@ -85,7 +98,7 @@ def fit_mlp(
     the prefix is empty.
     """
     list_size = examples.odds.shape[1]
-    subset = slice(None, None, 1 + len(examples.odds) // 20_000)
+    subset = slice(None, None, 1 + len(examples.odds) // _STANDARDIZATION_SAMPLE_SIZE)
     word_mean, word_deviation = get_standardization(
         examples.word_features[subset][examples.odds[subset] > 0].astype(np.float32)
     )
@@ -94,7 +107,7 @@ def fit_mlp(
     def compute_loss(weights: list[Floats], batch: Ints) -> float:
         word_features = ((examples.word_features[batch] - word_mean) / word_deviation).reshape(-1, len(word_mean))
         list_features = ((examples.list_features[batch] - list_mean) / list_deviation).repeat(list_size, axis=0)
-        logits = anp.clip(run_mlp(MlpWeights(*weights), word_features, list_features), -30, 30)
+        logits = anp.clip(run_mlp(MlpWeights(*weights), word_features, list_features), -_MAX_LOGIT, _MAX_LOGIT)
         word_logits, capital_logits = (anp.reshape(logits[:, column], (-1, list_size)) for column in range(2))
         is_target = examples.is_target[batch]
         is_capitalized = examples.is_capitalized[batch, None]
@@ -105,10 +118,14 @@ def fit_mlp(
         return (anp.sum(normalizers) + anp.sum(target_losses * is_target)) / len(batch) + penalty
 
     rng = np.random.default_rng(0)
-    (first, second) = layer_sizes
+    first, second = layer_sizes
     shapes = (len(word_mean), first), (len(list_mean), first), (first, second), (second,), (second, 2)
-    initial_weights = [(rng.standard_normal(shape) * 0.08).astype(np.float32) for shape in shapes]
-    weights = MlpWeights(*minimize_loss(compute_loss, initial_weights, len(examples.odds), _EPOCH_COUNT, 0.003, 128))
+    initial_weights = [(rng.standard_normal(shape) * _INITIAL_DEVIATION).astype(np.float32) for shape in shapes]
+    weights = MlpWeights(
+        *minimize_minibatch_loss(
+            compute_loss, initial_weights, len(examples.odds), _EPOCH_COUNT, _STEP_SIZE, _BATCH_SIZE
+        )
+    )
     # Fold the standardization into the first layer.
     word_input = weights.word_input / word_deviation[:, None]
     list_input = weights.list_input / list_deviation[:, None]

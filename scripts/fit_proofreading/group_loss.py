@@ -1,16 +1,11 @@
-"""The loss and the optimizer of all proofreading classifiers: which row of each group is positive, if any."""
-
-from collections.abc import Callable
+"""The loss of all proofreading classifiers: which row of each group is positive, if any."""
 
 import numpy as np
-from scipy.optimize import minimize
 
 from ngram_ls.arrays import Bools, Floats, Ints
 
 _MAX_LOG_ODDS = 60
 """Keeps `exp` finite."""
-_HISTORY_LENGTH = 20
-"""Of the gradients from which L-BFGS estimates the curvature."""
 
 
 class GroupLoss:
@@ -33,11 +28,3 @@ class GroupLoss:
         observed = self._null_odds * self._is_unlabelled + np.bincount(groups, odds * self._label_rates)
         residuals = self._row_weights * odds * (1 / totals[groups] - self._label_rates / observed[groups])
         return self._group_weights @ np.log(totals / observed), residuals
-
-
-def minimize_objective(
-    compute_objective: Callable[[Floats], tuple[float, Floats]], parameters: Floats, iteration_count: int
-) -> Floats:
-    """Return the minimum that L-BFGS finds from `parameters`. `compute_objective` returns a value and its gradient."""
-    options = {"maxiter": iteration_count, "maxcor": _HISTORY_LENGTH}
-    return minimize(compute_objective, parameters, method="L-BFGS-B", jac=True, options=options).x

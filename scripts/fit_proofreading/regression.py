@@ -6,10 +6,15 @@ import numpy as np
 
 from ngram_ls.arrays import Bools, Floats, Ints
 from ngram_ls.proofreading.classifier import Features
-from scripts.fit_proofreading.group_loss import GroupLoss, minimize_objective
+from scripts.fit_proofreading.group_loss import GroupLoss
+from scripts.optimization import minimize_loss
 
-_ITERATION_COUNT = 300
-"""A limit that a regression does not reach."""
+_STEP_COUNT = 300
+"""Enough for a regression to converge."""
+_MIN_STEP_SIZE = 1.0
+"""In the whitened basis, where the curvature is about 1."""
+_STEP_SIZE_PER_ROOT_LOSS = 0.1
+"""In that basis, the distance to the minimum grows as the square root of the initial loss."""
 _BIAS_PENALTY = 1e-3
 """Only keeps the bias finite if no row is positive."""
 
@@ -45,10 +50,12 @@ class TrainingSet:
         curvature = labels.mean() * (features.T * row_weights) @ features + np.diag(penalties)
         basis = np.linalg.inv(np.linalg.cholesky(curvature)).T
 
-        def compute_objective(coordinates: Floats) -> tuple[float, Floats]:
+        def compute_gradient(coordinates: Floats) -> Floats:
             offsets = basis @ coordinates
-            loss, residuals = group_loss.compute_loss(features @ (prior_means + offsets))
-            return loss + penalties @ offsets**2 / 2, (residuals @ features + penalties * offsets) @ basis
+            _, residuals = group_loss.compute_loss(features @ (prior_means + offsets))
+            return (residuals @ features + penalties * offsets) @ basis
 
-        weights = prior_means + basis @ minimize_objective(compute_objective, np.zeros(len(names)), _ITERATION_COUNT)
+        initial_loss, _ = group_loss.compute_loss(features @ prior_means)
+        step_size = _MIN_STEP_SIZE + _STEP_SIZE_PER_ROOT_LOSS * np.sqrt(initial_loss)
+        weights = prior_means + basis @ minimize_loss(compute_gradient, np.zeros(len(names)), _STEP_COUNT, step_size)
         return {name: round(float(weight), 3) for name, weight in zip(names, weights, strict=True)}
