@@ -36,8 +36,11 @@ from scripts.fit_proofreading.samples import LabelledError, Sample, read_documen
 
 _RECIPE_DIRECTORY = get_bundled_path("models") / "recipe" / "grammar"
 _PAGE_LINE_COUNT = 20
+"""The recipe's lines that are joined into one sample document."""
 _PAGE_WEIGHT = 3.0
+"""Of the correct text of those documents."""
 _PAGE_ERROR_WEIGHT = 0.18
+"""Of their errors, which are far denser than in real text."""
 _SENTENCE_FILES = (
     ("sentences.tsv", 6.0, 0.15),
     ("correct_sentences.txt", 3.0, 0.0),
@@ -47,9 +50,13 @@ _SENTENCE_FILES = (
 _LABELLED_FRACTION = 0.9
 """The share of the errors that have a label. The rest would otherwise count as correct text."""
 _WRITER_WEIGHT = 0.3
+"""Of the writers' unchanged documents, which are much longer than the other samples."""
 _INJECTED_ERROR_WEIGHT = 0.014
+"""Low, since injected errors are plentiful and less realistic than the others."""
 _MAX_WRITER_TOKENS = 200_000
+"""For each writer, so that none dominates the fit."""
 _MAX_INJECTED_TOKENS = 80_000
+"""The prefix of a writer's tokens into which errors are also injected."""
 _ERROR_MARKER = re.compile(r"\{(.*?)\|(.*?)\}")
 
 

@@ -17,7 +17,9 @@ from pathlib import Path
 from ngram_ls import Engine
 
 POSITION_COUNT = 500
+"""The cursor offsets sampled in a directory, divided among its documents."""
 MAX_DOCUMENT_COUNT = 25
+"""For each directory. It bounds the time of a snapshot."""
 
 
 def record_writer(directory: Path) -> Iterator[list[object]]:

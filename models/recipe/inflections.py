@@ -46,7 +46,9 @@ _ADVERB_SUFFIXES = (("", "ly"), ("y", "ily"), ("le", "ly"), ("ic", "ically"), ("
 def sum_bigram_probabilities(base: BaseModel, contexts: tuple[str, ...]) -> np.ndarray:
     """Return, by base id, the probability of a bigram of one of `contexts` and that word."""
     context_ids = base.model.vocabulary.get_ids(contexts).tolist()
-    return sum(np.exp(base.log_frequencies[id]) * base.model.get_distribution([id]) for id in context_ids)
+    return sum(
+        np.exp(base.log_frequencies[word_id]) * base.model.get_distribution([word_id]) for word_id in context_ids
+    )
 
 
 def select_paradigms(base: BaseModel, paradigms: list[Paradigm]) -> list[dict[Tag, list[str]]]:
@@ -103,18 +105,22 @@ def add_usual_tags(base: BaseModel, tags: dict[str, int]) -> None:
     verb_forms = Tag.GERUND | Tag.PAST | Tag.PARTICIPLE | Tag.THIRD_PERSON
     noun_rivals = verb_forms | Tag.PLURAL | Tag.ADJECTIVE | Tag.COMPARATIVE | Tag.ADVERB
     for word, word_tags in tags.items():
-        id = base.model.vocabulary.get_id(word)
+        word_id = base.model.vocabulary.get_id(word)
         is_verb = word_tags & Tag.VERB
-        is_rare_as_noun = not word_tags & (Tag.NOUN | Tag.ADJECTIVE) or as_verb[id] > _MIN_CONTEXT_RATIO * as_noun[id]
+        is_rare_as_noun = (
+            not word_tags & (Tag.NOUN | Tag.ADJECTIVE) or as_verb[word_id] > _MIN_CONTEXT_RATIO * as_noun[word_id]
+        )
         if is_verb and is_rare_as_noun and not word_tags & (Tag.COMPARATIVE | Tag.ADVERB):
             tags[word] |= Tag.USUAL_VERB
-        is_rare_as_verb = not word_tags & Tag.THIRD_PERSON or as_noun[id] > _MIN_CONTEXT_RATIO * as_third_person[id]
+        is_rare_as_verb = (
+            not word_tags & Tag.THIRD_PERSON or as_noun[word_id] > _MIN_CONTEXT_RATIO * as_third_person[word_id]
+        )
         if word_tags & Tag.PLURAL and is_rare_as_verb:
             tags[word] |= Tag.USUAL_PLURAL
         is_noun = word_tags & Tag.NOUN and not word_tags & noun_rivals
-        if is_noun and (not is_verb or as_noun[id] > _MIN_CONTEXT_RATIO * as_verb[id]):
+        if is_noun and (not is_verb or as_noun[word_id] > _MIN_CONTEXT_RATIO * as_verb[word_id]):
             tags[word] |= Tag.USUAL_NOUN
-        is_predicate = as_predicate[id] > as_noun[id] / 2 + as_verb[id]
+        is_predicate = as_predicate[word_id] > as_noun[word_id] / 2 + as_verb[word_id]
         is_adjective = word_tags & Tag.ADJECTIVE and not word_tags & verb_forms
         if is_adjective and (is_predicate or not word_tags & (Tag.NOUN | Tag.VERB)):
             tags[word] |= Tag.USUAL_ADJECTIVE

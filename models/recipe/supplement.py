@@ -21,11 +21,17 @@ _REGIONS = {SupplementFlag.NOT_CANADIAN: "canadian", SupplementFlag.NOT_AUSTRALI
 _MIN_LENGTH_BY_SCOWL_SIZE = {80: 5, 95: 10}
 """The larger the list, the more of its short entries are obsolete spellings."""
 _MIN_MESH_TERM_LENGTH = 8
+"""For a MeSH word to be a correction. A shorter one is close to too many typos."""
 _MIN_MESH_LENGTH = 5
+"""For a MeSH word to be accepted. A shorter one may be a typo of a common word."""
 _NAME_SIZE = 50
+"""The SCOWL size from which names are taken."""
 _COMMON_NOUN_SIZE = 70
+"""A name is excluded if its lower-case form is a word at this SCOWL size."""
 _MIN_NAME_LOG_FREQUENCY = -14.5
+"""In the base model, which has too little evidence on a rarer name."""
 _MIN_NAME_LENGTH = 4
+"""A shorter name in lower case is often an abbreviation."""
 
 
 def read_word_list(name: str) -> set[str]:
@@ -57,7 +63,9 @@ def find_rejected_spellings(dictionaries: Dictionaries, base: BaseModel, region:
     variants = base.lexicon.dialect_variants
     preferred = {form.lower() for form in dictionaries.get_scowl_forms(80, "english", region)}
     ids = np.flatnonzero(variants != np.arange(len(variants))).tolist()
-    return {words[id] for id in ids if words[id] not in preferred and words[variants[id]] in preferred}
+    return {
+        words[word_id] for word_id in ids if words[word_id] not in preferred and words[variants[word_id]] in preferred
+    }
 
 
 def build_supplement(cache: PackageCache, base: BaseModel) -> Supplement:

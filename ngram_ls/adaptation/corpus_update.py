@@ -24,6 +24,7 @@ from ngram_ls.text.symbol_table import BOUNDARY, TokenType, get_token_type
 MAX_CHANGED_FRACTION = 0.1
 """If more of the tokens are removed or added, counting all of them again is faster."""
 _BLOCK_SIZE = 1 << 15
+"""In tokens. It bounds the size of temporary arrays."""
 
 
 class _Run(NamedTuple):

@@ -15,6 +15,7 @@ from ngram_ls.text.markup_terms import find_code_tokens, read_terms
 
 _NOTE_SUFFIXES = (".md", ".markdown")
 _MAX_NAME_WORDS = 4
+"""A longer title is a phrase, not a name."""
 
 
 class SourceDocument(NamedTuple):

@@ -14,6 +14,7 @@ _SHIFTS = (42, 34, 28)
 _MASKS = ((1 << 21) - 1, (1 << 8) - 1, (1 << 6) - 1)
 _POSITION_MASK = (1 << _SHIFTS[-1]) - 1
 _BATCH_SIZE = 1 << 16
+"""In entries. It bounds the size of temporary arrays."""
 
 
 def build_positional_index(form_ids: Ints, word_of_form: WorkspaceIds) -> Ints:

@@ -17,7 +17,7 @@ from ngram_ls.text.symbol_table import LetterCase
 from ngram_ls.text.tokens import Tokens
 
 _LISTED_FORM_COUNT = 2.5
-"""A word list's capitals outweigh two uses of another form, but not the workspace's habit."""
+"""A word list's capitals outweigh two uses of another form, but not the workspace's usual form."""
 
 
 def count_surface_forms(

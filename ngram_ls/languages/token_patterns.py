@@ -21,6 +21,7 @@ _ANY_TOKEN = ""
 """The atom that every token has."""
 _BITS_PER_WORD = 64
 _MAX_CACHED_FORMS = 1 << 15
+"""Bounds the memory of the cached masks."""
 
 
 class TokenPattern(NamedTuple):

@@ -17,6 +17,7 @@ _SLOW_RECHECK_CHARACTERS = 30_000
 _MIN_STEPS_PER_REPORT = 4
 """The sentences near the cursor are reported soon. The interval then doubles, as each report reads the document."""
 _MAX_STEPS_PER_REPORT = 32
+"""The interval between reports doubles up to this, since a report covers the whole document."""
 
 
 class CheckSnapshot(Protocol):

@@ -17,8 +17,9 @@ from ngram_ls.server.workers.process import Worker, WorkerCrashError
 from ngram_ls.server.workspaces import Workspace
 
 _MIN_COOLDOWN_SECONDS = 2.0
+"""Between two scans, so that a burst of file events causes one."""
 _MAX_COOLDOWN_SECONDS = 60.0
-"""The limits of the time between two scans."""
+"""Between two scans, so that a large workspace still learns a change soon."""
 _COOLDOWN_PER_CPU_SECOND = 10
 """Keeps scanning under a tenth of one core."""
 _SETTINGS_POLL_DELAY_SECONDS = 0.5

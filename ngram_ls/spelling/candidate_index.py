@@ -23,6 +23,7 @@ _ARRAY_NAMES = {
 }
 """The name in the file format of each field of `CandidateIndex`."""
 _LETTER_BIT_COUNT = 26
+"""One for each of a to z. Other letters share them."""
 _OFTEN_REPEATED_LETTERS = "eisnta"
 _EXCLUDED_LENGTH = 255
 """The stored length of a word that is never a candidate."""

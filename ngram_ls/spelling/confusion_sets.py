@@ -24,9 +24,11 @@ _MAX_LOG_FREQUENCY_RATIO = 5.7
 _MAX_SET_SIZE = 20
 """Bounds the candidates of each token."""
 _HOMOPHONE_COST = 1.5
+"""The cap on the channel cost between homophones."""
 PHONETIC_COST = 2.0
+"""The cap on the channel cost between words that sound alike."""
 _MAX_COST = 8.0
-"""The highest channel costs: for homophones, for words that sound alike, and for any other pair."""
+"""The highest channel cost for any other pair."""
 _NEVER_INTENDED = WordFlag.BLOCKED | WordFlag.PROPER_NOUN | WordFlag.GB_ONLY
 
 
@@ -49,18 +51,18 @@ def build_confusion_sets(dictionary: LexiconDictionary, ids: list[int]) -> list[
     # Unstressed, "a" and "e" are one sound: then and than, affect and effect.
     encodings = [encoding.replace("a", "e") for encoding in language.encode_phonetic(words)]
 
-    def get_bucket_keys(id: int) -> set[str | int]:
-        word = words[id]
+    def get_bucket_keys(word_id: int) -> set[str | int]:
+        word = words[word_id]
         deletions = (word[:index] + word[index + 1 :] for index in range(len(word)))
         roots = language.get_adjective_and_adverb_roots(word)
-        return {word, *roots, *deletions, encodings[id], pronunciations[id] or word}
+        return {word, *roots, *deletions, encodings[word_id], pronunciations[word_id] or word}
 
-    def get_confusion_cost(id: int, other_id: int) -> float | None:
-        short_word, long_word = sorted((words[id], words[other_id]), key=len)
-        log_frequency = min(log_frequencies[id], log_frequencies[other_id])
-        is_homophone = pronunciations[id] == pronunciations[other_id] > 0
+    def get_confusion_cost(word_id: int, other_id: int) -> float | None:
+        short_word, long_word = sorted((words[word_id], words[other_id]), key=len)
+        log_frequency = min(log_frequencies[word_id], log_frequencies[other_id])
+        is_homophone = pronunciations[word_id] == pronunciations[other_id] > 0
         is_derived = len(short_word) > 3 and short_word in language.get_adjective_and_adverb_roots(long_word)
-        is_phonetic = encodings[id] == encodings[other_id] and log_frequency > (
+        is_phonetic = encodings[word_id] == encodings[other_id] and log_frequency > (
             _COMMON_LOG_FREQUENCY if len(long_word) > _MAX_SHORT_WORD_LENGTH else _UNSTRESSED_LOG_FREQUENCY
         )
         is_confusable = is_homophone or is_phonetic or is_derived or OSA.distance(short_word, long_word) == 1
@@ -68,23 +70,25 @@ def build_confusion_sets(dictionary: LexiconDictionary, ids: list[int]) -> list[
         if not is_confusable or language.is_inflection(short_word, long_word):
             return None
         max_cost = _HOMOPHONE_COST if is_homophone else PHONETIC_COST if is_phonetic else _MAX_COST
-        return min(get_channel_cost(find_edit_operations(words[id], words[other_id])), max_cost)
+        return min(get_channel_cost(find_edit_operations(words[word_id], words[other_id])), max_cost)
 
     buckets = defaultdict(list)
-    for id in ids:
-        if log_frequencies[id] > _MIN_LOG_FREQUENCY and not lexicon.flags[id] & _NEVER_INTENDED:
-            for key in get_bucket_keys(id):
-                buckets[key].append(id)
+    for word_id in ids:
+        if log_frequencies[word_id] > _MIN_LOG_FREQUENCY and not lexicon.flags[word_id] & _NEVER_INTENDED:
+            for key in get_bucket_keys(word_id):
+                buckets[key].append(word_id)
     confusion_sets: list[list[tuple[int, float]]] = [[] for _ in words]
-    for id in ids:
-        other_ids = {other_id for key in get_bucket_keys(id) for other_id in buckets.get(key, ())}
+    for word_id in ids:
+        other_ids = {other_id for key in get_bucket_keys(word_id) for other_id in buckets.get(key, ())}
         members = [
             (other_id, cost)
-            for other_id in sorted(other_ids - {id, int(lexicon.dialect_variants[id])})
-            if log_frequencies[other_id] > log_frequencies[id] - _MAX_LOG_FREQUENCY_RATIO
-            and (cost := get_confusion_cost(id, other_id)) is not None
+            for other_id in sorted(other_ids - {word_id, int(lexicon.dialect_variants[word_id])})
+            if log_frequencies[other_id] > log_frequencies[word_id] - _MAX_LOG_FREQUENCY_RATIO
+            and (cost := get_confusion_cost(word_id, other_id)) is not None
         ]
-        confusion_sets[id] = sorted(members, key=lambda member: member[1] - log_frequencies[member[0]])[:_MAX_SET_SIZE]
+        confusion_sets[word_id] = sorted(members, key=lambda member: member[1] - log_frequencies[member[0]])[
+            :_MAX_SET_SIZE
+        ]
     for observed_word, intended_word in language.extra_homophones:
         confusion_sets[words.index(observed_word)].append((words.index(intended_word), PHONETIC_COST))
     return confusion_sets

@@ -21,8 +21,9 @@ from ngram_ls.spelling.supplement import SupplementFlag, load_supplement
 from ngram_ls.text.chunks import normalize_word
 
 _MAX_COMPARED_WORDS = 120
+"""The most frequent words with similar letters that are compared exactly."""
 _MAX_PHONETIC_MATCHES = 16
-"""The most frequent words with similar letters, and with the same phonetic key, that are compared exactly."""
+"""The most frequent words with the same phonetic key that are compared exactly."""
 _MAX_CANDIDATES = 10
 """Each costs an alignment and an n-gram query."""
 _BEAM_WIDTH = 7.0
@@ -94,19 +95,28 @@ def search_candidates(dictionary: LexiconDictionary, word: str) -> tuple[Spellin
     ids = index.find_by_phonetic_key(encoding)
     ids = _select_top(ids, log_frequencies.take(ids), _MAX_PHONETIC_MATCHES)
     encodings = dictionary.language.encode_phonetic(vocabulary.get_words(ids))
-    phonetic_distances = {id: OSA.distance(encoding, other) for id, other in zip(ids.tolist(), encodings, strict=True)}
-    distances |= {id: min(distances.get(id, 9), 1.2 + distance / 2) for id, distance in phonetic_distances.items()}
+    phonetic_distances = {
+        word_id: OSA.distance(encoding, other) for word_id, other in zip(ids.tolist(), encodings, strict=True)
+    }
+    distances |= {
+        word_id: min(distances.get(word_id, 9), 1.2 + distance / 2) for word_id, distance in phonetic_distances.items()
+    }
     distances.pop(vocabulary.get_id(word), None)
 
-    beam = sorted((_APPROXIMATE_EDIT_COST * count - log_frequencies.item(id), id) for id, count in distances.items())
+    beam = sorted(
+        (_APPROXIMATE_EDIT_COST * count - log_frequencies.item(word_id), word_id)
+        for word_id, count in distances.items()
+    )
     candidates = {
-        id: SpellingCandidate(
-            other := vocabulary.get_word(id), find_edit_operations(word, other, phonetic_distances.get(id))
+        word_id: SpellingCandidate(
+            other := vocabulary.get_word(word_id), find_edit_operations(word, other, phonetic_distances.get(word_id))
         )
-        for cost, id in beam[:_MAX_CANDIDATES]
+        for cost, word_id in beam[:_MAX_CANDIDATES]
         if cost < beam[0][0] + _BEAM_WIDTH
     }
-    ranked_ids = sorted(candidates, key=lambda id: get_channel_cost(candidates[id][1]) - log_frequencies.item(id))
+    ranked_ids = sorted(
+        candidates, key=lambda word_id: get_channel_cost(candidates[word_id][1]) - log_frequencies.item(word_id)
+    )
     return tuple(map(candidates.__getitem__, ranked_ids))
 
 

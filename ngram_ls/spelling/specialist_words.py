@@ -22,8 +22,9 @@ _RARE_WORD_LOG_PROBABILITY = -17.5
 _MIN_DERIVED_LOG_PROBABILITY = -22.0
 """The least that a derivation gets."""
 _MIN_HOMOPHONE_LOG_FREQUENCY = -14.5
+"""A word that sounds like one this frequent may be a misspelling of it."""
 _MAX_HOMOPHONE_COST = 7.5
-"""A word that sounds like one this frequent, within this channel cost, is a misspelling of it."""
+"""The highest channel cost of such a misspelling."""
 _MIN_CORRECTED_TERM_LENGTH = 7
 """A shorter word is one edit from some term by chance."""
 

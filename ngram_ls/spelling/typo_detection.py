@@ -34,8 +34,9 @@ _MIN_NAME_LENGTH = 7
 _MIN_NAME_LOG_FREQUENCY = -12.0
 """Only a name this well known has habitual misspellings."""
 _MIN_INNER_LOG_ODDS = 10.0
+"""The least log-odds of an error inside a long word."""
 _MAX_INNER_COST = 6.5
-"""The least odds and the highest channel cost of an error inside a long word."""
+"""The highest channel cost of such an error."""
 _MIN_INNER_LOG_FREQUENCIES = {False: -13.0, True: -11.0}
 """By whether the word is a proper noun."""
 _MIN_DELIBERATE_COUNT = 4
@@ -82,7 +83,7 @@ def is_habitual_misspelling(dictionary: LexiconDictionary, word: str, is_proper_
         return True
     toggled_word = language.toggle_plural(word)
     root_ids = map(get_id, (language.strip_derivational_affix(word), toggled_word))
-    is_well_formed = any(lexicon.flags.item(id) & WordFlag.IN_DICTIONARY for id in root_ids)
+    is_well_formed = any(lexicon.flags.item(word_id) & WordFlag.IN_DICTIONARY for word_id in root_ids)
 
     def is_common_error(candidate: SpellingCandidate) -> bool:
         cost = get_channel_cost(candidate.edit_operations)

@@ -11,7 +11,9 @@ from typing import IO
 from ngram_ls.errors import NgramError
 
 MAX_DOCUMENT_BYTES = 20_000_000
+"""Several times the longest novels."""
 _BLOCK_BYTES = 1 << 16
+"""Reading in blocks avoids allocating the whole limit for a small file."""
 _ENCODINGS = (
     *("utf-16", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
     *("iso8859-2", "iso8859-5", "iso8859-7", "koi8-r", "koi8-u", "cp866", "mac-roman"),

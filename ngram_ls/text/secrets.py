@@ -92,6 +92,9 @@ _AFFIXED_WORD = re.compile(
     r"|\w+(?:[st]ion|ment|ity|[ae]nc[ey]|[ae]nt|[aeo]ry|ure|ism|ness|less|ous|al|ic|[et]or|(?:met|act|ist|ain|ifi)er|ate|ship|out|en|s)"
 )
 _MIN_COMPOUND_LENGTH = 10
+"""A shorter run of lower-case letters is probably one word."""
+_MAX_PREDICATE_LENGTH = 13
+"""A longer word with a predicate's suffix may be a password, unless _AFFIXED_WORD matches it."""
 
 
 def mask_secrets(source: str, mask: str) -> str:
@@ -267,7 +270,7 @@ def _match_value(source: str, offset: int, label: re.Match[str], is_multiword: b
 
 def _is_prose_word(word: str) -> bool:
     is_predicate = word.islower() and word.isalpha() and word.endswith(_PREDICATE_SUFFIXES)
-    is_long = len(word) > _MIN_COMPOUND_LENGTH + 3 and not _AFFIXED_WORD.fullmatch(word)
+    is_long = len(word) > _MAX_PREDICATE_LENGTH and not _AFFIXED_WORD.fullmatch(word)
     is_hyphenated = word.islower() and word.count("-") == 1 and word.endswith(_PREDICATE_SUFFIXES)
     return word in STOP_WORDS or word in _PREDICATES or is_hyphenated or (is_predicate and not is_long)
 

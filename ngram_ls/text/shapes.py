@@ -19,6 +19,7 @@ from ngram_ls.text.mask_codes import SPACE
 _MIN_BATCH_SIZE = 40
 """For fewer chunks, the fixed cost of the array operations exceeds their saving."""
 _COPY_FROM_SOURCE = -1
+"""Instead of a form id: the token's form is its text in the chunk."""
 _UTF_32 = "utf-32-le"
 _SHAPE_CLASSES = regex.compile("|".join(f"({pattern})" for pattern in SHAPE_CHARACTERS.values()))
 

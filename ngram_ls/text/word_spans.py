@@ -8,6 +8,7 @@ from ngram_ls.arrays import Bools
 
 _LETTER_CODES = bytes(code & 31 if chr(code).isascii() and chr(code).isalpha() else 0 for code in range(256))
 _KEY_LENGTH = 4
+"""In characters of 5 bits, for a lookup table of 1 MB."""
 
 
 class WordSpans:

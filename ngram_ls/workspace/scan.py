@@ -27,8 +27,11 @@ from ngram_ls.workspace.settings import Settings
 from ngram_ls.workspace.size_estimate import exceeds_text_size
 
 MAX_BYTES = 200_000_000
+"""Of all documents. It is checked before any is parsed, so that a larger workspace is refused quickly."""
 MAX_TOKENS = 30_000_000
+"""Bounds the memory of training."""
 _MIN_BATCH_COUNT = 200
+"""For a workspace of MAX_TOKENS. The limit is checked after each batch."""
 _NANOSECONDS_PER_SECOND = 10**9
 _TIMESTAMP_RESOLUTION_NS = _NANOSECONDS_PER_SECOND // 50
 _COARSE_TIMESTAMP_RESOLUTION_NS = 2 * _NANOSECONDS_PER_SECOND

@@ -17,8 +17,11 @@ from scripts.fit_prediction.interpolation import fit_softmax_gate
 from scripts.fit_prediction.mlp import Examples, build_example, fit_mlp, sample_prefix_lengths, stack_examples
 
 _LIST_SIZE = 44
+"""N-best lists are padded to this size, and longer ones are skipped."""
 _LAYER_SIZES = 24, 12
+"""Smaller than the n-gram rescorer's, since neural scores make examples costly."""
 _L2_PENALTY = 3e-4
+"""Higher than the n-gram rescorer's, since there are fewer examples."""
 _LATE_PASS_PROBABILITY = 0.5
 """The share of examples that lack the passes of their own keystroke, as a list does."""
 

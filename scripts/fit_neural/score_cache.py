@@ -22,8 +22,11 @@ from ngram_ls.text.formats import PLAIN
 DOCUMENT_COUNT = 3
 """From the first half of a writer's documents, so that the second half stays unseen."""
 MAX_WORDS_PER_DOCUMENT = 1000
+"""Bounds the time that the neural model takes to score a document."""
 STRIDE = 10
+"""The period, in words, of the sampled indices."""
 TYPED_INDEX = 2
+"""Modulo STRIDE: the word that is scored at each prefix length."""
 FIRST_TOKEN_INDICES = (0, 4, 6, 8)
 """Modulo STRIDE. They avoid the last index, which `benchmarks.predict` measures."""
 

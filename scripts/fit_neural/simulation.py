@@ -20,6 +20,7 @@ from scripts.fit_prediction.sampling import read_documents
 
 OPTIONS = SuggestOptions()
 _REMAINING_TEXT_LENGTH = 200
+"""In characters: enough to compare with a predicted phrase."""
 
 
 class TypedWord(NamedTuple):

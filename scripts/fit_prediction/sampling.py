@@ -22,9 +22,13 @@ from ngram_ls.text.tokens import Tokens
 _WORKSPACE_SIZES = (0, 0, 0, 1000, 6000, 30_000, None, None, None, None)
 """In tokens. None is four fifths of the documents."""
 _NEW_DOCUMENT_COUNT = 8
+"""For each workspace: the most sampled documents that it has not learned."""
 _SAVED_DOCUMENT_COUNT = 4
+"""Sampled from the learned documents, if the workspace has more than this many."""
 _MIN_DOCUMENT_TOKENS = 100
+"""A shorter new document gives too little context to sample."""
 _EDIT_PROBABILITY = 0.15
+"""The share of samples that have text after the cursor."""
 
 
 class WordSample(NamedTuple):
@@ -66,11 +70,11 @@ def sample_workspaces(
         rotated = documents[start:] + documents[:start]
         count = len(documents) * 4 // 5
         if size is not None:
-            count = min(
-                count, int(np.searchsorted(np.cumsum([0, *(len(rotation.tokens) for rotation in rotated)]), size))
-            )
+            token_totals = np.cumsum([0, *(len(document.tokens) for document in rotated)])
+            count = min(count, int(np.searchsorted(token_totals, size)))
         new = [document for document in rotated[count:] if len(document.tokens) >= _MIN_DOCUMENT_TOKENS]
-        saved = [rotated[index] for index in rng.permutation(count)[: _SAVED_DOCUMENT_COUNT * (count > 4)]]
+        saved_count = _SAVED_DOCUMENT_COUNT if count > _SAVED_DOCUMENT_COUNT else 0
+        saved = [rotated[index] for index in rng.permutation(count)[:saved_count]]
         builder = CorpusBuilder()
         base = load_default_model()
         for document in rotated[:count]:

@@ -15,27 +15,27 @@ def repeat_sentence(sentence):
 
 
 @pytest.mark.parametrize(
-    ("habit", "example"),
+    ("workspace_sentence", "example"),
     [
         ("we built a domain-specific tool.", "We like {domain specific|domain-specific} languages."),
         ("we met Mr. Gray.", "We saw {Mr|Mr.} Gray."),
         ("we met Mr Gray.", "We saw {Mr.|Mr} Gray."),
     ],
 )
-def test_variant_that_the_workspace_avoids_is_corrected(assert_corrected, habit, example):
-    assert_corrected(example, workspace=repeat_sentence(habit))
+def test_variant_that_the_workspace_avoids_is_corrected(assert_corrected, workspace_sentence, example):
+    assert_corrected(example, workspace=repeat_sentence(workspace_sentence))
 
 
 @pytest.mark.parametrize(
-    ("habit", "source"),
+    ("workspace_sentence", "source"),
     [
         ("we built a domain-specific tool.", "The tool is domain specific by design."),
         ("we built a domain-specific tool and a domain specific test.", "We like domain specific languages."),
         ("we changed the set-up.", "We set up servers."),
     ],
 )
-def test_open_compound_that_is_no_variant_is_quiet(check_alone, habit, source):
-    assert check_alone(source, repeat_sentence(habit)) == []
+def test_open_compound_that_is_no_variant_is_quiet(check_alone, workspace_sentence, source):
+    assert check_alone(source, repeat_sentence(workspace_sentence)) == []
 
 
 def test_rare_shape_of_quote_is_corrected(assert_corrected, check_alone):

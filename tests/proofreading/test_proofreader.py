@@ -27,12 +27,14 @@ SECOND = "We took the trian to London."
 
 @pytest.mark.parametrize("format", COMMENTS)
 def test_comments_switch_checking_off(find_errors, format):
-    def comment(directive):
+    def format_directive(directive):
         return COMMENTS[format].format(f"ngram-ls: {directive}")
 
-    assert find_errors(f"{comment('ignore-next-line')}\n{FIRST}\n\n{SECOND}", format=format) == ["trian"]
-    assert find_errors(f"{comment('off')}\n\n{FIRST}\n\n{comment('on')}\n\n{SECOND}", format=format) == ["trian"]
-    assert find_errors(f"{FIRST}\n\n{comment('off')}\n\n{SECOND}", format=format) == ["wrold"]
+    assert find_errors(f"{format_directive('ignore-next-line')}\n{FIRST}\n\n{SECOND}", format=format) == ["trian"]
+    assert find_errors(
+        f"{format_directive('off')}\n\n{FIRST}\n\n{format_directive('on')}\n\n{SECOND}", format=format
+    ) == ["trian"]
+    assert find_errors(f"{FIRST}\n\n{format_directive('off')}\n\n{SECOND}", format=format) == ["wrold"]
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])

@@ -130,7 +130,7 @@ def test_consistency(tmp_path, write, preferred, other, expected):
     engine = Engine.around(write(tmp_path, {f"{n}.md": f"We like the {preferred} here." for n in range(9)}))
     text = f"They asked about the {other} again."
     path = tmp_path / "new.md"
-    assert get_corrections(engine, text, "consistency", path) == [(other, expected)] * bool(expected)
+    assert get_corrections(engine, text, "consistency", path) == ([(other, expected)] if expected else [])
     unsaved_findings = engine.check(engine.open(text, path))
     write(tmp_path, {"new.md": text})
     engine.learn()

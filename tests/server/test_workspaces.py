@@ -148,15 +148,15 @@ def test_settings_apply_live_and_invalid_key_warns_once(start_editor):
     buffer = editor.open_buffer(f"{TYPO_SENTENCE}\nWe reached the ")
     assert buffer.get_diagnostics()[0]["severity"] == 1
 
-    def configure(settings):
+    def send_settings(settings):
         editor.notify("workspace/didChangeConfiguration", {"settings": settings})
 
-    configure({"ngram-ls": {"check": False, "suggest": False}})
+    send_settings({"ngram-ls": {"check": False, "suggest": False}})
     buffer.wait_until_flagged([])
     assert buffer.get_labels() == []
-    configure({"another-server": {"strict": True}})
+    send_settings({"another-server": {"strict": True}})
     assert buffer.get_labels() == []
-    configure({"ngram-ls": []})
+    send_settings({"ngram-ls": []})
     buffer.wait_until_flagged(["wrold"])
     assert buffer.get_labels()
 

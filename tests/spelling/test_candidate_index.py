@@ -20,12 +20,16 @@ def test_index_scan_finds_every_word_that_exhaustive_search_finds(dictionary):
     rng = random.Random(0)
     is_in_dictionary = (dictionary.lexicon.flags & WordFlag.IN_DICTIONARY.value).tolist()
     words = {
-        id: word for id, word in enumerate(dictionary.vocabulary.words) if is_in_dictionary[id] and word[0].isalpha()
+        word_id: word
+        for word_id, word in enumerate(dictionary.vocabulary.words)
+        if is_in_dictionary[word_id] and word[0].isalpha()
     }
     for word in rng.sample(list(words.values()), 25):
         index = rng.randrange(len(word))
         typo = word[:index] + rng.choice(["", "e", "st"]) + word[index + 1 :]
-        expected = {id for _, _, id in process.extract(typo, words, scorer=OSA.distance, score_cutoff=2, limit=None)}
+        expected = {
+            word_id for _, _, word_id in process.extract(typo, words, scorer=OSA.distance, score_cutoff=2, limit=None)
+        }
         assert expected <= set(dictionary.candidate_index.find_by_edit_distance(typo, 2)[0].tolist())
 
 

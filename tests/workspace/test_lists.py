@@ -28,7 +28,7 @@ def test_an_added_word_passes_in_every_editor(root, personal):
     one.add_word("widnow", personal)
     assert other.reload()
     assert find_misspellings(one) == find_misspellings(other) == []
-    assert find_misspellings(Engine(root, personal=False)) == ["widnow"] * personal
+    assert find_misspellings(Engine(root, personal=False)) == (["widnow"] if personal else [])
     assert Engine(root).learn().documents == ["a.md", "b.md"]
 
 
@@ -114,11 +114,11 @@ def test_an_editor_killed_while_adding(root, kill_mid_write):
 
 @pytest.mark.parametrize("error", [errno.ENOSPC, errno.EROFS])
 def test_a_full_or_read_only_disk_loses_no_word(root, monkeypatch, error):
-    def fail(_descriptor):
+    def raise_os_error(_descriptor):
         raise OSError(error, os.strerror(error))
 
     Engine(root).add_word("first")
-    monkeypatch.setattr(os, "fsync", fail)
+    monkeypatch.setattr(os, "fsync", raise_os_error)
     with pytest.raises(NgramError, match=os.strerror(error)):
         Engine(root).add_word("second")
     assert read_entries(root / WORDS) == ["first"]

@@ -48,6 +48,7 @@ PARADIGMS = (
 )
 FORM_TAGS = tuple(tag for paradigm in PARADIGMS for tag in paradigm)
 NO_FORM = 0xFFFF
+"""The largest uint16: the lemma has no such form."""
 
 
 @dataclass(frozen=True, eq=False)

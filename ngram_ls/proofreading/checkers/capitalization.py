@@ -41,7 +41,8 @@ _COMMON_LOG_FREQUENCY = np.log(2e-6)
 _MIN_SENTENCE_WORDS = 2
 """Anything shorter is a label."""
 _YEAR_LENGTH = 4
-_MIN_HABIT_COUNT = 3
+"""In digits."""
+_MIN_DELIBERATE_COUNT = 3
 """This many uses of a form are the writer's choice."""
 _MAX_WORKSPACE_LOWER_CASE_SHARE = 0.5
 """Of its sentences. Beyond it, lower case is the writer's style."""
@@ -78,7 +79,7 @@ class CapitalizationChecker(Checker[_PassageResult]):
         is_start = is_eligible & (follows_boundary | follows_terminator)
         is_opener = is_start.copy()
         is_opener[is_start] = [
-            tokens.table.words[id] in rules.SENTENCE_OPENERS for id in tokens.words[is_start].tolist()
+            tokens.table.words[word_id] in rules.SENTENCE_OPENERS for word_id in tokens.words[is_start].tolist()
         ]
         lower_case_counts, capitalized_counts = (
             features.sum_by_passage(is_opener & flags).astype(int).tolist()
@@ -217,9 +218,12 @@ def _find_two_capitals(features: TokenFeatures, is_eligible: Bools) -> Iterator[
     base = features.base
     for index in np.flatnonzero(is_eligible & (features.tokens.cases == LetterCase.MIXED.value)).tolist():
         form = features.tokens.get_form(index)
-        id = features.base_ids.item(index)
+        word_id = features.base_ids.item(index)
         min_log_frequency = _FREQUENT_LOG_FREQUENCY if _INFLECTED_ACRONYM.fullmatch(form) else _COMMON_LOG_FREQUENCY
-        is_common = base.log_frequencies[id] > min_log_frequency and base.lexicon.forms[id] in ("", form.capitalize())
+        is_common = base.log_frequencies[word_id] > min_log_frequency and base.lexicon.forms[word_id] in (
+            "",
+            form.capitalize(),
+        )
         if is_common and _TWO_CAPITALS.fullmatch(form):
             yield _detect_form(TWO_CAPITALS, index, form.capitalize())
 
@@ -292,7 +296,7 @@ def _is_habitual_form(document: CheckedDocument, detection: Detection, form: str
     corrected_total = workspace_counts.get(correction.replace("’", "'"), 0) + int(
         np.count_nonzero(document.tokens.forms == document.table.form_ids.get(correction, -1))
     )
-    return total >= _MIN_HABIT_COUNT and (total > corrected_total or detection.error_type is TWO_CAPITALS)
+    return total >= _MIN_DELIBERATE_COUNT and (total > corrected_total or detection.error_type is TWO_CAPITALS)
 
 
 def _is_capital_expected(document: Document, index: int, error_type: ErrorType) -> bool:

@@ -22,8 +22,9 @@ INCONSISTENT = ErrorType("consistency", "", priority=Priority.CONSISTENCY)
 _MAX_COUNT_FACTOR = 4
 """The required ratio grows with the uses of the rarer variant, up to this many."""
 _MIN_DIALECT_COUNT = 8
+"""The least uses of the prevailing dialect, over all its words."""
 _MIN_DIALECT_RATIO = 8
-"""The limits for all words of a dialect together."""
+"""The least ratio of those uses to the other dialect's."""
 _MAX_ACCIDENTAL_COUNT = 2
 """More spellings of a dialect may be the document's own choice."""
 _MIN_WORD_LENGTH = 4

@@ -39,6 +39,6 @@ class DialectChecker(DocumentChecker):
         ids = base.get_ids(document.table).take(tokens.words[indices])
         rows = base.dialects.find_rejected_spellings(ids, document.english)
         variants = base.model.vocabulary.get_words(base.lexicon.dialect_variants[ids[rows]])
-        for index, id, variant in zip(indices[rows].tolist(), ids[rows].tolist(), variants, strict=True):
-            if base.lexicon.dialect_variants[id] != id and tokens.get_word(index) not in document.user_words:
+        for index, word_id, variant in zip(indices[rows].tolist(), ids[rows].tolist(), variants, strict=True):
+            if base.lexicon.dialect_variants[word_id] != word_id and tokens.get_word(index) not in document.user_words:
                 yield Detection(DIALECT, math.inf, (TokenEdit(index, 1, (variant,)),), index, 1)

@@ -121,7 +121,11 @@ def _is_workspace_name(model: AdaptedModel, word: str) -> bool:
     corpus = model.corpus
     form_ids = corpus.get_form_range(corpus.model.vocabulary.get_id(word))
     return bool(
-        sum(corpus.mid_sentence_form_counts.item(id) * (-1 if corpus.forms[id].islower() else 1) for id in form_ids) > 0
+        sum(
+            corpus.mid_sentence_form_counts.item(form_id) * (-1 if corpus.forms[form_id].islower() else 1)
+            for form_id in form_ids
+        )
+        > 0
     )
 
 
@@ -150,7 +154,9 @@ def _find_non_words(
         return is_habitual_misspelling(base.dictionary, word, _is_workspace_name(features.model, word))
 
     tested_ids = np.unique(tokens.words[is_eligible & is_established & languages.is_base_language]).tolist()
-    misspelled_ids = [id for id in tested_ids if is_misspelling(base.language.strip_possessive(tokens.table.words[id]))]
+    misspelled_ids = [
+        word_id for word_id in tested_ids if is_misspelling(base.language.strip_possessive(tokens.table.words[word_id]))
+    ]
     is_habitual = np.isin(tokens.words, misspelled_ids) & languages.is_base_language
     indices = np.flatnonzero(is_eligible & (is_habitual | ~is_established))
     words = [base.language.strip_possessive(tokens.get_word(index)) for index in indices.tolist()]

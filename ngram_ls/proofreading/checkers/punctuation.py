@@ -34,6 +34,7 @@ _LOG_ODDS = 8.0
 _COMMON_LOG_FREQUENCY = -14.0
 """Rarer strings of the base vocabulary are often identifiers."""
 _MAX_CACHED_WORDS = 1 << 12
+"""Only words beside a questionable mark are looked up, so a small cache suffices."""
 
 
 @dataclass

@@ -15,13 +15,13 @@ _WATCHED_FILES_METHOD = "workspace/didChangeWatchedFiles"
 _WATCHER_CAPABILITY = "workspace.didChangeWatchedFiles"
 
 
-class _FoldersChangeEvent(Params):
+class _WorkspaceFoldersChangeEvent(Params):
     added: list[UriParams]
     removed: list[UriParams]
 
 
-class _DidChangeFoldersParams(Params):
-    event: _FoldersChangeEvent
+class _DidChangeWorkspaceFoldersParams(Params):
+    event: _WorkspaceFoldersChangeEvent
 
 
 class _DidChangeConfigurationParams(Params):
@@ -63,7 +63,7 @@ def _register_watchers(session: Session, has_root: bool) -> None:
         session.client.send_request("client/registerCapability", {"registrations": [registration]})
 
 
-def _change_folders(session: Session, params: _DidChangeFoldersParams) -> None:
+def _change_workspace_folders(session: Session, params: _DidChangeWorkspaceFoldersParams) -> None:
     for root in filter(None, (uri_to_root(folder.uri) for folder in params.event.removed)):
         if removed := session.workspaces.remove_workspace(root):
             session.training_scheduler.stop_workspace(removed)
@@ -107,7 +107,7 @@ def _is_relevant_path(path: Path, extra_formats: tuple[str, ...]) -> bool:
 CAPABILITIES = {"workspace": {"workspaceFolders": {"supported": True, "changeNotifications": True}}}
 HANDLERS = {
     "initialized": _handle_initialized,
-    "workspace/didChangeWorkspaceFolders": _change_folders,
+    "workspace/didChangeWorkspaceFolders": _change_workspace_folders,
     "workspace/didChangeConfiguration": _change_configuration,
     _WATCHED_FILES_METHOD: _handle_file_changes,
 }

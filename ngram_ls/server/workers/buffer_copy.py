@@ -13,8 +13,9 @@ from ngram_ls.text.document import Document
 _STEP_SECONDS = 0.05
 """A step starts no passage or batch of sentences after this time, so that an edit's check does not queue for long."""
 _SLOW_PARSE_CHARACTERS = 200_000
+"""Above this length, a full parse would delay diagnostics noticeably."""
 _SLOW_SOURCE_CODE_PARSE_CHARACTERS = 10_000
-"""Above these lengths, a full parse would delay diagnostics noticeably."""
+"""The same limit for source code, whose lexers are slower."""
 
 
 class BufferCopy:

@@ -9,8 +9,9 @@ from ngram_ls.workspace.paths import find_workspace_root, resolve_path
 from ngram_ls.workspace.word_lists import normalize_entry
 
 _MAX_ENTRY_LENGTH = 100
+"""In characters. A longer entry is a line of prose, from a file that is no word list."""
 _MAX_ENTRY_WORD_COUNT = 6
-"""A longer entry is a line of prose, from a file that is no word list."""
+"""An entry with more words is a line of prose too."""
 _PLAIN_ENTRY = re.compile(r"[^#<>=|\\{}\[\]()*?^$\"`:;,!/\x00-\x1f]+(?:#|/[^\W\d]+)?")
 
 
