@@ -26,6 +26,28 @@ WORDS_BEFORE_CITED_MARK = frozenset(
     | {"trailing", "leading", "cd", "add", "find", "in", "to", "as", "is"}
 )
 """After these, a mark between spaces is being named, or is the argument of a command."""
+ELIDED_WORDS = frozenset(
+    {"tis", "twas", "twere", "twill", "twould", "taint", "tween", "twixt", "em", "im", "un", "til", "till", "cause"}
+    | {"cos", "coz", "course", "bout", "round", "fore", "neath", "nuff", "kay", "sup", "member", "most", "deed"}
+    | {"morning", "afternoon", "evening", "night", "lo", "pon", "long", "less", "sides", "way", "mid", "specially"}
+    | {
+        "phone",
+        "bus",
+        "plane",
+        "cello",
+        "flu",
+        "net",
+        "possum",
+        "gator",
+        "sixties",
+        "seventies",
+        "eighties",
+        "nineties",
+    }
+)
+"""Before these, a single quotation mark may be an apostrophe for omitted letters."""
+PRONOUNS_WITHOUT_DROPPED_H = frozenset({"i", "it"})
+"""At the start of a speech, these are far likelier than "hi" and "hit" without their h."""
 _ORDINAL_SUFFIXES = {1: "st", 2: "nd", 3: "rd"}
 _TEENS = range(11, 14)
 

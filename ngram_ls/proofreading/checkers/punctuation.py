@@ -9,7 +9,7 @@ from ngram_ls.arrays import Bools
 from ngram_ls.proofreading.checker import CheckedDocument, Checker, Detection, ErrorType, TokenEdit
 from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.language_id import SentenceLanguages
-from ngram_ls.proofreading.punctuation import pairs, sentences, spacing
+from ngram_ls.proofreading.punctuation import ambiguous_pairs, pairs, sentences, spacing
 from ngram_ls.proofreading.punctuation.excerpt import Excerpt, Violation
 from ngram_ls.proofreading.ranking import Priority
 from ngram_ls.proofreading.token_features import TokenFeatures
@@ -26,6 +26,8 @@ _RULES = (
     pairs.find_unpaired_parentheses,
     pairs.find_unclosed_quotations,
     pairs.find_straight_latex_quotes,
+    ambiguous_pairs.find_unclosed_brackets,
+    ambiguous_pairs.find_unclosed_single_quotations,
     sentences.find_unmarked_questions,
     sentences.find_speech_tag_errors,
 )

@@ -24,7 +24,7 @@ _QUOTATION_START = re.compile(
     rf"(?<![0-9] ).(?!(?:[A-Za-z]+ )?(?:{SPEECH_VERBS})\b|(?:{WORDS_AFTER_QUOTATION})\b)[A-Za-z]"
 )
 """Any other mark after a space is rather a misplaced closing one, or stands for inches."""
-_SENTENCE_END = re.compile(rf"[.?!](?<=[a-z]{{2}}.)(?={HIDDEN_MARKUP}*(?: +[A-Z]| *(?:\n|\Z)))")
+SENTENCE_END = re.compile(rf"[.?!](?<=[a-z]{{2}}.)(?={HIDDEN_MARKUP}*(?: +[A-Z]| *(?:\n|\Z)))")
 _SENTENCE_OPENER = re.compile(r"(?:\A|[.?!\n]) *\([A-Z]\Z")
 _STRAIGHT_QUOTATION = re.compile(r'"(?<![^\s(~]")([A-Za-z][^"\n]{0,300}?[^\s"\\])"(?![A-Za-z0-9])')
 
@@ -50,7 +50,7 @@ def find_unpaired_parentheses(excerpt: Excerpt) -> Iterator[Violation]:
         elif not is_marker and _WORD_END.match(mask, offset) and _is_stray_closer(excerpt, offset):
             fix = Fix(offset, offset + 1, "", "Remove “)”")
             yield Violation("This parenthesis is never opened.", offset, offset - 1, offset + 1, (fix,))
-    sentence_ends = [match.start() for match in _SENTENCE_END.finditer(mask)] if open_offsets else []
+    sentence_ends = [match.start() for match in SENTENCE_END.finditer(mask)] if open_offsets else []
     for offset in open_offsets:
         starts_words = mask[offset + 1 : offset + 2].isalpha() and not mask[offset - 1 : offset].isalnum()
         end_index = bisect(sentence_ends, offset)
