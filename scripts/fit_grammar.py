@@ -58,6 +58,8 @@ _MAX_WRITER_TOKENS = 200_000
 _MAX_INJECTED_TOKENS = 80_000
 """The prefix of a writer's tokens into which errors are also injected."""
 _ERROR_MARKER = re.compile(r"\{(.*?)\|(.*?)\}")
+_MAX_CONFUSION_RATE = 0.1
+"""So that a word is still mostly written correctly."""
 
 
 @cache
@@ -73,7 +75,7 @@ def invert_channel() -> dict[str, dict[str, float]]:
     for observed_id, intended_id, log_prior in rows:
         if words[observed_id] in base.model.vocabulary:
             log_rate = log_prior + log_frequencies[observed_id] - log_frequencies[intended_id]
-            rates[words[intended_id]][words[observed_id]] = min(0.1, math.exp(log_rate))
+            rates[words[intended_id]][words[observed_id]] = min(_MAX_CONFUSION_RATE, math.exp(log_rate))
     compound_rates = np.exp(tables.compound_log_rates).tolist()
     for (whole, left, right), (split_rate, join_rate) in zip(tables.compounds.tolist(), compound_rates, strict=True):
         rates[words[whole]][f"{words[left]} {words[right]}"] = split_rate

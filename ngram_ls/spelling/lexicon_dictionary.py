@@ -30,6 +30,8 @@ _BEAM_WIDTH = 7.0
 """In nats: how much less likely than the best candidate another may be."""
 _APPROXIMATE_EDIT_COST = 4.0
 """In nats: a typical channel cost, for ranking before the alignment."""
+_PHONETIC_BASE_DISTANCE = 1.2
+"""In edits, for a word that sounds the same: it ranks just after the words at one edit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +101,8 @@ def search_candidates(dictionary: LexiconDictionary, word: str) -> tuple[Spellin
         word_id: OSA.distance(encoding, other) for word_id, other in zip(ids.tolist(), encodings, strict=True)
     }
     distances |= {
-        word_id: min(distances.get(word_id, 9), 1.2 + distance / 2) for word_id, distance in phonetic_distances.items()
+        word_id: min(distances.get(word_id, np.inf), _PHONETIC_BASE_DISTANCE + distance / 2)
+        for word_id, distance in phonetic_distances.items()
     }
     distances.pop(vocabulary.get_id(word), None)
 

@@ -51,6 +51,12 @@ _LICENCE_PREAMBLE_LENGTH = 600
 """The title and copyright lines that may precede the wording of a licence."""
 _MIN_LINE_COUNT = 5
 """A shorter file has too little evidence to be skipped as data."""
+_MAX_LIST_CHUNKS_PER_LINE = 1.5
+"""On average. Most lines of a list have one entry."""
+_MAX_LIST_LINE_LENGTH = 30
+"""On average, in characters. Prose without spaces has few chunks too, but longer lines."""
+_MIN_TABLE_LINE_SHARE = 0.8
+"""Of the lines, those with a tab. A table may have a few lines of notes."""
 
 
 def get_directory_skip_reason(name: str) -> str | None:
@@ -113,8 +119,10 @@ def _is_data(sample: str) -> bool:
     lines = [text for line in lines if (text := _LINE_PREFIX.sub("", line, count=1))]
     chunks = " ".join(lines).split()
     words = [chunk for chunk in chunks if _is_word(chunk)]
-    is_list = not words or (len(chunks) < 1.5 * len(lines) and sum(map(len, lines)) < 30 * len(lines))
-    is_table = sum("\t" in line for line in lines) > 0.8 * len(lines)
+    has_few_chunks = len(chunks) < _MAX_LIST_CHUNKS_PER_LINE * len(lines)
+    has_short_lines = sum(map(len, lines)) < _MAX_LIST_LINE_LENGTH * len(lines)
+    is_list = not words or (has_few_chunks and has_short_lines)
+    is_table = sum("\t" in line for line in lines) > _MIN_TABLE_LINE_SHARE * len(lines)
     return is_list or is_table or is_log or 2 * len("".join(words)) < len("".join(filter(_has_alphanumeric, chunks)))
 
 

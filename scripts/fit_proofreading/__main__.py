@@ -71,6 +71,18 @@ PHONETIC_DRAFT_BIAS = 2.5
 """In nats. Drafts have more errors such as "loose" for "lose" than the published training text."""
 ARTICLE_WEIGHTS = {"is_wrong_article": 8.0, "corrects_article": 3.5}
 """Not fitted: the next word's onset decides that there is an error, and the models only choose the fix."""
+_ERROR_MODEL_PENALTY = 3.0
+"""L2. High, so that an operation with few real typos stays near its prior cost."""
+_CLASSIFIER_PENALTY = 0.3
+"""L2. Low, since most features have no prior."""
+_WORD_ERROR_WEIGHT = 0.15
+"""Of an injected word error, which is more plentiful and less realistic than a real typo."""
+_PHRASE_ERROR_WEIGHT = 0.1
+"""The same for an injected phrase error."""
+_FULL_WORKSPACE_WEIGHT = 0.7
+"""Of a document in its workspace, which is the usual case."""
+_EMPTY_WORKSPACE_WEIGHT = 0.3
+"""Of the same document in a new user's empty workspace."""
 
 
 def fit_error_model(samples: list[Sample]) -> tuple[dict[str, float], dict[str, float]]:
@@ -95,7 +107,7 @@ def fit_error_model(samples: list[Sample]) -> tuple[dict[str, float], dict[str, 
                 select_rows(columns, rows), groups[rows], labels[rows], np.full(rows.sum(), sample.weight)
             )
     priors = {"log_likelihood_ratio": 0.8, "class_log_likelihood_ratio": 0.2, "lacks_capital": -3, **PRIOR_COSTS}
-    weights = training_set.fit_weights(priors, 3.0)
+    weights = training_set.fit_weights(priors, _ERROR_MODEL_PENALTY)
     return {name: weights.pop(name) for name in PRIOR_COSTS}, weights | {"channel_cost": -1.0}
 
 
@@ -153,7 +165,11 @@ def generate_samples(
     rng = random.Random(0)
     for writer in writers:
         for document in read_documents(writer / "new"):
-            for model, weight in ((train_model(writer / "corpus"), 0.7), (train_model(), 0.3)):
+            weighted_models = (
+                (train_model(writer / "corpus"), _FULL_WORKSPACE_WEIGHT),
+                (train_model(), _EMPTY_WORKSPACE_WEIGHT),
+            )
+            for model, weight in weighted_models:
                 yield Sample(model, *error_injection.inject_errors(document, rates, rng), weight, error_weight)
 
 
@@ -190,11 +206,14 @@ def main() -> None:
         )
 
     training_sets: dict[str, TrainingSet] = defaultdict(TrainingSet)
-    for sample in [*real_samples, *generate_samples(args.writers, WORD_ERROR_RATES, 0.15)]:
+    for sample in [*real_samples, *generate_samples(args.writers, WORD_ERROR_RATES, _WORD_ERROR_WEIGHT)]:
         add_examples(sample, training_sets, has_phrase_errors=False)
-    for sample in generate_samples(args.writers, PHRASE_ERROR_RATES, 0.1):
+    for sample in generate_samples(args.writers, PHRASE_ERROR_RATES, _PHRASE_ERROR_WEIGHT):
         add_examples(sample, training_sets, has_phrase_errors=True)
-    weights = {name: rows.fit_weights(ARTICLE_WEIGHTS, 0.3, LABELLED_FRACTION) for name, rows in training_sets.items()}
+    weights = {
+        name: rows.fit_weights(ARTICLE_WEIGHTS, _CLASSIFIER_PENALTY, LABELLED_FRACTION)
+        for name, rows in training_sets.items()
+    }
     weights["real_word"]["is_phonetic"] = round(weights["real_word"]["is_phonetic"] + PHONETIC_DRAFT_BIAS, 3)
     write_weights(args.output_directory / "proofreading.json", {"correction": correction_weights} | weights)
 

@@ -26,6 +26,10 @@ _PHONETIC_RESPELLINGS = [
     *[("ea", "ee"), ("ee", "ea"), ("ie", "e"), ("ai", "ay"), ("ou", "ow"), ("oo", "u"), ("[eiu]r", "ur"), ("au", "or")],
     *[(r"(\w)\1", r"\1"), ("ed$", "d"), ("le$", "el"), ("e$", ""), ("y$", "ey"), ("s$", "z"), ("'", "")],
 ]
+_JOIN_PROBABILITY = 0.04
+"""The share of misspellings that omit the space before the next word."""
+_SHIFTED_SPACE_PROBABILITY = 0.2
+"""The share of split words in which an existing space moves by one letter."""
 
 
 def misspell_word(rng: random.Random, word: str, next_word: str) -> tuple[str, str, str] | None:
@@ -50,7 +54,7 @@ def misspell_word(rng: random.Random, word: str, next_word: str) -> tuple[str, s
         candidates,
         [math.exp(-get_channel_cost(find_edit_operations(typo.lower(), word.lower()))) for typo in candidates],
     )[0]
-    if rng.random() < 0.04 and next_word.islower():
+    if rng.random() < _JOIN_PROBABILITY and next_word.islower():
         return f"{word} {next_word}", word + next_word, f"{word} {next_word}"
     return None if typo.lower() in load_default_model().model.vocabulary else (word, typo, word)
 
@@ -75,7 +79,7 @@ def confuse_word(rng: random.Random, word: str, _next_word: str) -> tuple[str, s
 def split_word(rng: random.Random, word: str, next_word: str) -> tuple[str, str, str] | None:
     if len(word) < 4 or not next_word.islower():
         return None
-    if rng.random() < 0.2:
+    if rng.random() < _SHIFTED_SPACE_PROBABILITY:
         joined = word + next_word
         offset = len(word) + rng.choice((-1, 1))
         return f"{word} {next_word}", f"{joined[:offset]} {joined[offset:]}".strip(), f"{word} {next_word}"

@@ -18,6 +18,13 @@ from ngram_ls.text.document import Document
 from ngram_ls.text.files import read_text
 from ngram_ls.text.formats import detect_format
 
+_UNSAVED_WEIGHT = 0.4
+"""Of a document that its workspace has not learned."""
+_SAVED_WEIGHT = 0.4
+"""Of a document that its workspace has learned, typos included."""
+_EMPTY_WORKSPACE_WEIGHT = 0.2
+"""The three weights sum to 1, so that each real typo counts once."""
+
 
 @dataclass(frozen=True)
 class LabelledError:
@@ -78,5 +85,10 @@ def read_typo_set(directory: Path) -> Iterator[Sample]:
         for row in rows_by_file[Path(str(document.name)).name]:
             line_start = sum(map(len, lines[: row["line"]])) + row["line"]
             errors.append(LabelledError(line_start + row["start"], line_start + row["end"], row["right"]))
-        for model, weight in ((train_model(corpus), 0.4), (train_model(corpus, documents), 0.4), (train_model(), 0.2)):
+        weighted_models = (
+            (train_model(corpus), _UNSAVED_WEIGHT),
+            (train_model(corpus, documents), _SAVED_WEIGHT),
+            (train_model(), _EMPTY_WORKSPACE_WEIGHT),
+        )
+        for model, weight in weighted_models:
             yield Sample(model, document, errors, weight)

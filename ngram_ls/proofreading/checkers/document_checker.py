@@ -12,6 +12,9 @@ from ngram_ls.arrays import Bools, Ints
 from ngram_ls.proofreading.checker import CheckedDocument, Checker, Detection, ErrorType, TokenEdit
 from ngram_ls.spelling.lexicon import Lexicon, WordFlag
 
+_LOG_ODDS = 100.0
+"""Above every threshold."""
+
 
 class DocumentChecker(Checker[Bools]):
     """`analyze_passages` returns one flag per token, and `find_detections` gets the flags of the whole document."""
@@ -45,4 +48,4 @@ def detect_replacement(
     edits = (TokenEdit(token_index, token_count, (replacement,), is_verbatim=True),) if replacement else ()
     error_type = replace(error_type, is_certain=True) if is_certain else error_type
     # Of two overlapping detections, the longer one has the higher log-odds.
-    return Detection(error_type, 100.0 + token_count, edits, token_index, token_count)
+    return Detection(error_type, _LOG_ODDS + token_count, edits, token_index, token_count)

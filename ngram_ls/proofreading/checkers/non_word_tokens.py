@@ -26,6 +26,12 @@ _MAX_PLAIN_PROSE_DENSITY = 1.0
 """A passage with a higher `technical_term_density` is technical."""
 _MIN_MEAN_CHARACTER_SCORE = -3.6
 """In nats per letter. Below it, a word is random keys."""
+_TERM_DENSITY_SCALE = 200
+"""The density feature is logarithmic above one term in this many tokens. A change needs a refit."""
+_MAX_TERM_DENSITY = 0.1
+"""A passage with this share of terms counts as fully technical."""
+_TERM_DENSITY_PRIOR_TOKENS = 20
+"""Added to a passage's length, so that one term in a short passage is weak evidence."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +141,8 @@ def _compute_term_densities(features: TokenFeatures) -> Floats:
     is_term[is_term] = features.get_passage_frequencies(features.ids[is_term], np.flatnonzero(is_term)) > 1
     counts = features.sum_by_passage(is_term | (features.tokens.types == TokenType.CODE.value))
     lengths = np.array([len(passage.ids) for passage in features.passages])
-    densities: Floats = np.log1p(200 * np.minimum(0.1, counts / (lengths + 20)))
+    shares = np.minimum(_MAX_TERM_DENSITY, counts / (lengths + _TERM_DENSITY_PRIOR_TOKENS))
+    densities: Floats = np.log1p(_TERM_DENSITY_SCALE * shares)
     return densities
 
 
