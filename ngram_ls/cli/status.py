@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
     lines = [f"Workspace: {engine.root or 'none, as this directory is too broad to be a workspace'}"]
     lines += [f"Models: {neural_status.description}"]
     count = len(training_result.documents)
-    lines += ["", f"Learned {count:,} document{'s' * (count != 1)}, {training_result.tokens:,} tokens"]
+    lines += ["", f"Learned {count:,} document{'' if count == 1 else 's'}, {training_result.tokens:,} tokens"]
     lines += _format_names(training_result.documents, args.all)
     for reason, names in sorted(by_reason.items()):
         lines += ["", f"Skipped: {reason}", *_format_names(names, args.all)]

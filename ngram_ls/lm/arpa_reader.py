@@ -181,13 +181,11 @@ def _parse_entries(
     line_ends = fields.find_line_ends()
     field_counts = np.diff(line_ends, prepend=0)
     nonblank_lines = np.flatnonzero(field_counts)
-    line_numbers, field_counts, first_fields = (
-        (nonblank_lines + first_line_number).astype(np.uint32),
-        field_counts[nonblank_lines],
-        (line_ends - field_counts)[nonblank_lines],
-    )
+    line_numbers = (nonblank_lines + first_line_number).astype(np.uint32)
+    first_fields = (line_ends - field_counts)[nonblank_lines]
+    field_counts = field_counts[nonblank_lines]
     has_backoff = field_counts == level + 2
-    shape_message = f"expected a log probability, {level} word{'s' * (level > 1)} and at most a backoff weight"
+    shape_message = f"expected a log probability, {level} word{'s' if level > 1 else ''} and at most a backoff weight"
     _raise_at_first(~has_backoff & (field_counts != level + 1), line_numbers, shape_message)
     log_probabilities = _parse_logs(fields[first_fields], line_numbers, _TOLERANCE, "log probability")
     log_backoffs = np.zeros(len(line_numbers), np.float32)

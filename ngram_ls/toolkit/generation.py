@@ -145,7 +145,9 @@ def _detokenize_forms(prompt: str, prefix_words: list[str], forms: list[str]) ->
         if form.islower() and (needs_capital or form.partition("'")[0] == "i"):
             form = form[0].title() + form[1:]
         is_joined = previous in _NO_SPACE_AFTER or form in _NO_SPACE_BEFORE or _is_wide(previous) or _is_wide(form)
-        text += " " * bool(text and not is_joined) + (form.translate(_STRAIGHT_QUOTES) if '"' in prompt else form)
+        if text and not is_joined:
+            text += " "
+        text += form.translate(_STRAIGHT_QUOTES) if '"' in prompt else form
         needs_capital &= not form[0].isalnum()
         previous = form
     return text

@@ -79,12 +79,12 @@ def test_turning_grammar_off_skips_the_model(create_proofreader, monkeypatch):
 
 def test_the_writers_usage_silences_a_finding(find_errors):
     sentence = "The tool can be setup by anyone."
-    habits = {
+    workspace = {
         f"{name}.md": f"The {name} can be setup by {person}. It must be setup by {person} before the {name} starts."
         for name, person in (("driver", "you"), ("proxy", "us"), ("schema", "them"), ("index", "me"))
     }
     assert find_errors(sentence) != []
-    assert find_errors(sentence, habits) == []
+    assert find_errors(sentence, workspace) == []
 
 
 def test_the_model_removes_a_false_alarm_of_the_trigram(create_proofreader):

@@ -52,7 +52,7 @@ def test_only_the_writers_prose_is_listed(tmp_path, write):
     ids=lambda value: ascii(value)[:20],
 )
 def test_txt_is_classified_by_content(tmp_path, write, text, is_prose):
-    assert Engine(write(tmp_path, {"a.txt": text})).learn().documents == ["a.txt"] * is_prose
+    assert Engine(write(tmp_path, {"a.txt": text})).learn().documents == (["a.txt"] if is_prose else [])
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="git is the reference")

@@ -71,7 +71,7 @@ def create_network(tables: dict[str, np.ndarray], ids: Tensor, pretrained_direct
     words = tables["words"].tolist()
 
     pretrained = safe_open(pretrained_directory / "model.safetensors", "pt").get_tensor("model.embed_tokens.weight")
-    texts = [" " * words[word_id][0].isalpha() + words[word_id] for word_id in word_ids.tolist()]
+    texts = [f" {words[word_id]}" if words[word_id][0].isalpha() else words[word_id] for word_id in word_ids.tolist()]
     tokenizer = Tokenizer(pretrained_directory / "tokenizer.json")
     vectors = torch.stack([pretrained[tokenizer.encode_text(text)].float().mean(0) for text in texts])
     weights = (0.35 * torch.tensor(tables["log_frequencies"])[word_ids]).softmax(0)[:, None]
