@@ -33,7 +33,7 @@ _ESSAY_RATES = {
 _ESSAY_MISSPELLING_RATE = 0.008
 _MISSPELLING_WEIGHT = 2
 """A misspelling counts as this many other errors, as it is a surer sign that nobody has edited the text."""
-_OVERALL_PRIOR_COUNT = 1.0
+_OVERALL_PRIOR_COUNT = 2.0
 _FAMILY_PRIOR_COUNT = 20.0
 """The weight of a prior, in expected errors. A family's prior is the document's overall rate."""
 _COMMA_RATE_EXPONENT = 1.5

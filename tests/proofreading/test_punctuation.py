@@ -116,3 +116,8 @@ def test_findings_follow_edits_that_change_no_token(create_proofreader):
         assert findings == proofreader.check_document(Document.parse(document.source, document.format), options)
         counts.add(len(findings))
     assert len(counts) > 2
+
+
+def test_missing_space_follows_the_correction_of_an_adjacent_misspelling(find_errors):
+    assert find_errors("We drove to the libary.Then we went home.") == ["libary"]
+    assert find_errors("We drove to the library.Then we went home.") == [".Then"]

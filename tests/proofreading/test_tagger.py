@@ -44,6 +44,18 @@ def test_optional_comma_or_article_is_no_finding_even_among_errors(check_text, s
     assert [finding.text for finding in findings if finding.start < len(source)] == []
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "The script will create the directory if necessary.",
+        "If the file exists, it will be overwritten.",
+        "Please log in to your account to download the receipt.",
+    ],
+)
+def test_correct_instruction_has_no_finding(find_errors, source):
+    assert find_errors(source) == []
+
+
 def test_thresholds_follow_the_document(find_errors):
     assert find_errors(DOUBTFUL_SENTENCE) == []
     assert find_errors("\n\n".join([DOUBTFUL_SENTENCE, *CARELESS_SENTENCES]))[0] == "Unfortunately"

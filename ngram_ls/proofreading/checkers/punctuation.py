@@ -107,7 +107,7 @@ def _build_detection(violation: Violation, offset: int, tokens: Tokens, mark_ind
         TokenEdit(first_index, 0, (), relative_fix=replace(fix, start=fix.start + shift, end=fix.end + shift))
         for fix in violation.fixes
     )
-    error_type = replace(MECHANICS, message=violation.message)
+    error_type = replace(MECHANICS, message=violation.message, margin=violation.margin)
     return Detection(error_type, _LOG_ODDS, edits, first_index, last_index - first_index + 1)
 
 

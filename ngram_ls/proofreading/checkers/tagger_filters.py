@@ -3,6 +3,7 @@
 import numpy as np
 
 from ngram_ls.arrays import Array, Bools, Floats
+from ngram_ls.grammar.edits import EditType
 from ngram_ls.grammar.tags import GAP_TAGS, Action, Tag, changes_number
 from ngram_ls.proofreading.checkers.grammar_features import mark_after_collective_nouns, mark_editable_words
 from ngram_ls.proofreading.token_features import TokenFeatures, mark_neighbors, shift_left
@@ -10,6 +11,8 @@ from ngram_ls.text.chunks import CLOSE_QUOTE, OPEN_QUOTE
 from ngram_ls.text.symbol_table import TokenType
 
 _SERIAL_CONJUNCTIONS = ("and", "or")
+_MODAL_VERBS = frozenset(("will", "would", "can", "could", "shall", "should", "may", "might", "must"))
+"""Removing one changes the tense or the meaning, and takes a second edit of the verb after it."""
 _MAX_LIST_ITEM_TOKENS = 8
 """A comma this near before "and" probably makes a list, whose last comma is a choice of style."""
 _TRIGRAM_ORDER = 3
@@ -40,6 +43,9 @@ class TagContext:
             return self._is_mark_edit_applicable(tag, index)
         if tag.action in (Action.CAPITALIZE, Action.LOWER_CASE):
             return False  # Right less than half of the time. The capitalization checker knows the names.
+        follows_modal_verb = tokens.get_word(index - 1) in _MODAL_VERBS
+        if word in _MODAL_VERBS or (follows_modal_verb and tag.edit_type != EditType.VERB_FORM):
+            return False
         if tag.action == Action.CHANGE_SUFFIX:
             # The cloze model's classifier tells an apostrophe in a plural from "is" and from a possessive better.
             is_possessive = tag.text != "s" and tokens.get_word(index + 1) != CLOSE_QUOTE

@@ -18,6 +18,8 @@ class Violation(NamedTuple):
     start: int
     end: int
     fixes: tuple[Fix, ...]
+    margin: int = 0
+    """The `ErrorType.margin` of its detection."""
 
 
 @dataclass(frozen=True)

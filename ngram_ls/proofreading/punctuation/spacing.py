@@ -99,7 +99,8 @@ def find_wrong_ordinals(excerpt: Excerpt) -> Iterator[Violation]:
 
 
 def _report_missing_space(mark: re.Match[str], offset: int, message: str) -> Violation:
-    return Violation(message, mark.start(), offset - 1, offset + 1, (build_insertion(offset, " "),))
+    """A misspelling beside the mark is reported first, so that one run of text has one underline."""
+    return Violation(message, mark.start(), offset - 1, offset + 1, (build_insertion(offset, " "),), margin=1)
 
 
 def _is_between_words(excerpt: Excerpt, offset: int) -> bool:
