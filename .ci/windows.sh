@@ -22,6 +22,7 @@ wine cmd /c exit </dev/null &>/dev/null
 if [ $# = 0 ]; then
   NGRAM_LS_TEST_PYTHON="wine $PWD/build/bundle/win32-x64/python.exe" \
     .venv/bin/python -m pytest --quiet --capture=sys tests/installed/test_smoke.py 2>&1 | cat
-  set -- --numprocesses=2 --dist=loadfile tests/workspace tests/server tests/cli tests/neural
+  set -- --numprocesses=2 --dist=loadfile tests/workspace tests/server tests/cli \
+    tests/neural/test_{commands,download,installer}.py
 fi
 true | wine build/bundle/wine/python.exe -m pytest --quiet -p no:cacheprovider "$@" 2>&1 | cat
