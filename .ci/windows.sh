@@ -18,10 +18,15 @@ trap 'wineserver --kill' EXIT
 # Wine's services inherit the streams of the first process, and would keep a pipe open.
 wine cmd /c exit </dev/null &>/dev/null
 
+# The smoke test cannot redirect a Windows process's data directory, and installs a tiny neural model there.
+delete_user_data() { rm -rf "$WINEPREFIX"/drive_c/users/*/AppData/{Local,Roaming}/ngram-ls; }
+delete_user_data
+
 # Python under Wine needs pipes as its standard streams, hence `cat` and --capture=sys.
 if [ $# = 0 ]; then
   NGRAM_LS_TEST_PYTHON="wine $PWD/build/bundle/win32-x64/python.exe" \
     .venv/bin/python -m pytest --quiet --capture=sys tests/installed/test_smoke.py 2>&1 | cat
+  delete_user_data
   set -- --numprocesses=2 --dist=loadfile tests/workspace tests/server tests/cli \
     tests/neural/test_{commands,download,installer}.py
 fi
