@@ -159,7 +159,10 @@ def _apply_tagger_evidence(detections: list[Detection]) -> list[Detection]:
     tagged_by_index = defaultdict(list)
     for detection in detections:
         if detection.error_type.tagger:
-            tagged_by_index[detection.edits[0].token_index].append(detection)
+            edit = detection.edits[0]
+            tagged_by_index[edit.token_index].append(detection)
+            if any("'" in word for word in edit.words):  # "it's" for "it" also supplies a word in the next gap.
+                tagged_by_index[edit.token_index + 1].append(detection)
 
     def review_detection(detection: Detection) -> Detection:
         log_odds = max(

@@ -25,6 +25,10 @@ def test_error_gets_a_message_and_the_right_first_fix(check_text, apply_fixes, o
     assert apply_fixes(observed) == expected
 
 
+def test_two_corrections_of_one_error_give_one_finding(apply_fixes):
+    assert apply_fixes("We did not received the parcel.") == "We did not receive the parcel."
+
+
 def test_comma_splice_also_offers_a_semicolon(check_text):
     (finding,) = check_text("The shop was shut, we went home.")
     assert [fix.text for fix in finding.fixes] == [". W", ";"]

@@ -22,6 +22,8 @@ _THRESHOLDS = {
     ErrorFamily.WORD: 1.5,
 }
 """Above 0 where the training errors are less varied than people's, which makes a tagger overconfident."""
+_WORD_MARGIN = 2
+"""Edits this near are often two corrections of one error, as in "did not received"."""
 _MAX_CACHED_TAGS = 1 << 14
 
 
@@ -35,7 +37,7 @@ def describe_tag(tag: Tag, word: str, model: ModelSpec) -> ErrorType:
         message,
         _THRESHOLDS[family],
         priority=Priority.TAGGED_MARK if is_mark else Priority.TAGGED_WORD,
-        margin=0 if is_mark else 1,
+        margin=0 if is_mark else _WORD_MARGIN,
         changes_number=changes_number(tag, word),
         family=family,
         tagger=model,
