@@ -85,5 +85,5 @@ def test_real_model(run_command, workspace):
     engine = Engine(None)
     assert engine.complete(engine.open("We flew to the capital of France, "))[0].text == "Paris"
     assert engine.ghost_text(engine.open("The task is easier sa")) == "id than done"
-    (workspace / "a.md").write_text("The list of all the items are long.")
+    (workspace / "a.md").write_text("The cost of the repairs were high.")
     assert "grammar" in run_command("check", "--neural", "a.md", expected_status=1).out
