@@ -157,7 +157,7 @@ class InterpolatedModel:
 
     def get_distribution(self, history: MergedIds) -> Floats:
         """Return P(word | `history`) by merged id."""
-        weight = self.get_interpolation_weight(*self.score_components(np.append(history, UNKNOWN), len(history)))[0]
+        weight = self.get_interpolation_weight(*self.score_components(np.append(history, [UNKNOWN]), len(history)))[0]
         probabilities = np.zeros(len(self.vocabulary))
         base = self.base.get_distribution(self.vocabulary.to_base_ids(history).tolist())
         workspace = self.workspace.get_distribution(self.to_workspace_ids(history).tolist())

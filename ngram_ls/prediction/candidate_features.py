@@ -32,7 +32,9 @@ class FeatureExtractor:
         base = self._context.base_statistics
         self._next_id = document.ids[document.cursor_index + 1 : document.cursor_index + 2]
         self._has_next_token = bool(document.types[document.cursor_index + 1] != TokenType.BOUNDARY)
-        second_last_class, self._last_class, unknown_class = base.get_classes(np.append(document.history[-2:], UNKNOWN))
+        second_last_class, self._last_class, unknown_class = base.get_classes(
+            np.append(document.history[-2:], [UNKNOWN])
+        )
         all_classes = np.arange(len(base.class_unigrams))
         first_classes = np.array([[second_last_class], [unknown_class]])
         self._trigram_lifts, self._bigram_lifts = base.get_class_lift(first_classes, self._last_class, all_classes)

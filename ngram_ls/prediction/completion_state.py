@@ -179,7 +179,7 @@ class CompletionState:
         for index in (probabilities >= _MIN_CORRECTED_PROBABILITY).nonzero()[0].tolist():
             if correction := self.filter.find_correction(ids.item(index), words[index]):
                 correction_id = context.vocabulary.base.get_id(correction)
-                ids = np.append(ids, correction_id)
+                ids = np.append(ids, [correction_id])
                 words = [*words, correction]
                 _add_probability(
                     entries,

@@ -59,7 +59,7 @@ def _find_tail(state: CompletionState, word_id: int) -> _Tail | None:
     precedes_hyphen = document.ids[document.cursor_index + 1] == context.base_statistics.hyphen_id
     if precedes_hyphen or context.get_hyphen_rate(word_id) <= (0 if context.follows_hyphen else _MIN_SHARE):
         return None
-    matches = find_ngram_matches(context, np.append(document.history[1:], word_id))
+    matches = find_ngram_matches(context, np.append(document.history[1:], [word_id]))
     min_length = 3 if context.follows_hyphen else 1  # The earlier part and its hyphen must match too.
     indices_by_parts = defaultdict[tuple[str, ...], list[int]](list)
     for is_in_source, sequence, forms in (

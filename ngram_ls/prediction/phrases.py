@@ -46,7 +46,7 @@ def predict_phrase(context: PredictionContext, word_id: int) -> list[PhraseToken
     """
     document = context.document
     corpus = context.corpus
-    history = np.append(document.history[1:], word_id)
+    history = np.append(document.history[1:], [word_id])
     positions, lengths, is_in_document, documents = find_ngram_matches(context, history)
     document_successors = document.sequence.get_ids(positions[is_in_document] + _LOOKAHEAD_DISTANCES)
     corpus_successors = corpus.sequence.get_ids(positions[~is_in_document] + _LOOKAHEAD_DISTANCES)

@@ -56,7 +56,7 @@ def get_shared_length(lengths: Ints, documents: Ints) -> int:
 
 def find_length_limit(context: PredictionContext, history: MergedIds, word_id: int) -> int | None:
     """Return the length of the longest shared suffix of `history` and `word_id`, or None if no suffix is private."""
-    matches = find_ngram_matches(context, np.append(history[1:], word_id))
+    matches = find_ngram_matches(context, np.append(history[1:], [word_id]))
     is_in_document = bool(context.document.word_counts[word_id])
     shared_length = max(get_shared_length(matches.lengths, matches.documents), int(is_in_document))
     return shared_length if shared_length < matches.lengths.max(initial=0) else None

@@ -121,7 +121,7 @@ class TermModel:
             self._recent_counts[term] += rank**-_RECENCY_EXPONENT
             for counts in self._context_counts[:match_length]:
                 counts[term] += 1
-        positions, lengths = context.corpus.find_matches(np.append(context.document.history[1:], index.code_id))
+        positions, lengths = context.corpus.find_matches(np.append(context.document.history[1:], [index.code_id]))
         for context_length, counts in enumerate(self._context_counts, 1):
             form_ids = context.model.corpus.form_ids.take(positions[lengths > context_length])
             for form_id, count in Counter(form_ids.tolist()).items():

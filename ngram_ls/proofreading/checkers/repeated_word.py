@@ -91,7 +91,7 @@ def _ends_constituent(features: TokenFeatures, index: int) -> bool:
         if language.is_phrasal_verb(tokens.get_word(index - 1), tokens.get_word(index)):
             return _starts_adverbial(features, index + 1)
         trigrams = (
-            np.append(features.base_ids[index - 1 : index + 1], word_id)
+            np.append(features.base_ids[index - 1 : index + 1], [word_id])
             for word_id in model.vocabulary.get_ids([".", ","])
         )
         return bool(sum(model.score_tokens(ids).probability[-1] for ids in trigrams) > _MIN_CLAUSE_END_PROBABILITY)
