@@ -45,7 +45,9 @@ def build_environment(home: Path) -> dict[str, str]:
     """Return the environment of a user whose home is `home`, with bytecode caching enabled."""
     excluded_prefixes = ("XDG_", "PYTHONDONTWRITEBYTECODE")
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(excluded_prefixes)}
-    return inherited | dict.fromkeys(("HOME", "USERPROFILE"), str(home))
+    # On Windows, platformdirs asks the system for the real directories unless these are set.
+    overrides = {f"WIN_PD_OVERRIDE_{name}": str(home / f".{name.lower()}") for name in ("APPDATA", "LOCAL_APPDATA")}
+    return inherited | overrides | dict.fromkeys(("HOME", "USERPROFILE"), str(home))
 
 
 class Server:

@@ -17,7 +17,7 @@ _TARGET = TARGETS["win32-x64"]
 # Wheels written in Rust import this function, which Wine 8 lacks.
 _BCRYPT_DEFINITION = "LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n"
 # Wine 8 lacks CopyFile2 too. Only the tests copy files.
-_SITE_CUSTOMIZATION = f"import _winapi, sys\ndel _winapi.CopyFile2\nsys.path.append({f'Z:{ROOT}'!r})\n"
+_SITE_CUSTOMIZATION = "import _winapi\ndel _winapi.CopyFile2\n"
 
 
 def prepare_prefix(prefix: Path, temporary_directory: Path) -> None:
@@ -40,6 +40,7 @@ def build_test_environment(directory: Path, temporary_directory: Path) -> None:
     site_packages = directory / _TARGET.site_packages
     install_wheels(_TARGET, site_packages, "development")
     (site_packages / "sitecustomize.py").write_text(_SITE_CUSTOMIZATION)
+    (site_packages / "checkout.pth").write_text(f"Z:{ROOT}\n")
     # Only an installer that runs on Windows writes the launcher.
     pip = next(extract_package(_TARGET, "python", temporary_directory / "python").rglob("pip-*.whl")) / "pip"
     wheel = build_wheel(temporary_directory)

@@ -48,7 +48,7 @@ def test_external_changes_are_detected_without_watcher(start_editor):
 
 def test_unwritable_cache_directory_warns_once_and_falls_back(start_editor, home, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path_factory.mktemp("temporary")))
-    write_files(home, dict.fromkeys([".cache", "Library/Caches"], "This file blocks the directory."))
+    write_files(home, dict.fromkeys([".cache", "Library/Caches", ".local_appdata"], "This file blocks the directory."))
     editor = start_editor({"trip.md": make_text("Zanthorpe")})
     assert "Zanthorpe" in editor.get_labels(COMPLETION_PREFIX)
     editor.execute_command("relearn")
