@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the lowest severity that gives exit status 1 (default: %(default)s)",
     )
     for option, description in (
-        ("--neural", "verify doubtful findings with the neural model, which finds more and is much slower"),
+        ("--neural", "also check grammar with the neural model, which finds more and is much slower"),
         ("--fix", "apply the fixes that are nearly certain, and report the other findings"),
         ("--diff", "print what --fix would change, without writing"),
         ("--interactive", "apply the certain fixes, and ask about each other finding"),
