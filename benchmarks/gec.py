@@ -67,7 +67,7 @@ def read_m2(text: str) -> list[Sentence]:
     return sentences
 
 
-def detokenize(tokens: list[str]) -> tuple[str, list[tuple[int, int]]]:
+def join_tokens(tokens: list[str]) -> tuple[str, list[tuple[int, int]]]:
     """Return the text of `tokens`, and each token's span in it."""
     text = ""
     spans = []
@@ -93,7 +93,7 @@ def apply_edits(tokens: list[str], edits: list[Edit]) -> list[str]:
     tokens = list(tokens)
     for edit in reversed(edits):
         tokens[edit.first_token : edit.end_token] = edit.replacement.split()
-    return normalize_text(detokenize(tokens)[0])
+    return normalize_text(join_tokens(tokens)[0])
 
 
 def write_documents(sentences: list[Sentence], directory: Path) -> list[Path]:
@@ -101,7 +101,7 @@ def write_documents(sentences: list[Sentence], directory: Path) -> list[Path]:
     paths = []
     for first in range(0, len(sentences), SENTENCES_PER_DOCUMENT):
         paths.append(directory / f"{first:05}.txt")
-        lines = [detokenize(sentence.tokens)[0] for sentence in sentences[first : first + SENTENCES_PER_DOCUMENT]]
+        lines = [join_tokens(sentence.tokens)[0] for sentence in sentences[first : first + SENTENCES_PER_DOCUMENT]]
         paths[-1].write_text("\n\n".join(lines) + "\n", "utf-8")
     return paths
 
@@ -114,7 +114,7 @@ def _touches_edit(diagnostic: Diagnostic, edit: Edit, spans: list[tuple[int, int
 
 
 def match_diagnostics(sentence: Sentence, edits: list[Edit], diagnostics: list[Diagnostic]) -> Alignment:
-    text, spans = detokenize(sentence.tokens)
+    text, spans = join_tokens(sentence.tokens)
     groups = [[edit] for edit in edits] + [list(pair) for pair in pairwise(edits)]
     corrections = [(apply_edits(sentence.tokens, group), group) for group in groups]
     alignment = Alignment(edits)
@@ -144,7 +144,7 @@ def score_diagnostics(
     edit_counts: Counter[str] = Counter()
     fixed_counts: Counter[str] = Counter()
     for index, sentence in enumerate(sentences):
-        text = detokenize(sentence.tokens)[0]
+        text = join_tokens(sentence.tokens)[0]
         counted = [diagnostic for diagnostic in diagnostics_by_sentence[index] if _is_counted(diagnostic, text)]
         alignments = [match_diagnostics(sentence, edits, counted) for edits in sentence.edits_by_annotator]
         best = max(alignments, key=lambda alignment: (len(alignment.fixed_edits), -len(alignment.edits)))

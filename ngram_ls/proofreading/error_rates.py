@@ -39,7 +39,7 @@ _FAMILY_PRIOR_COUNT = 20.0
 _COMMA_RATE_EXPONENT = 1.5
 """Above 1, since in careful prose most of the commas that a tagger misses were left out on purpose."""
 _MAX_RATE = 1.5
-_MAX_LOG_ODDS = 30
+MAX_LOG_ODDS = 30
 """Keeps `exp` finite."""
 _ITERATION_COUNT = 5
 
@@ -73,7 +73,7 @@ def estimate_family_shifts(evidence: ErrorEvidence, prior_rate: float) -> dict[E
 
 def _estimate_rate(log_odds: Sequence[float], essay_count: float, prior_rate: float, prior_count: float) -> float:
     """Return the rate, by expectation maximization with a gamma prior. A rate of 1 gives `essay_count` errors."""
-    odds = np.exp(np.minimum(log_odds, _MAX_LOG_ODDS))
+    odds = np.exp(np.minimum(log_odds, MAX_LOG_ODDS))
     rate = prior_rate
     for _ in range(_ITERATION_COUNT):
         error_count = float((rate * odds / (1 + rate * odds)).sum())

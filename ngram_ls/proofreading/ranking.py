@@ -12,7 +12,13 @@ import numpy as np
 from ngram_ls.arrays import Bools
 from ngram_ls.grammar.sentence_cache import ModelSpec
 from ngram_ls.proofreading.checker import Detection, ErrorType
-from ngram_ls.proofreading.error_rates import DEFAULT_RATE, ErrorEvidence, ErrorFamily, estimate_family_shifts
+from ngram_ls.proofreading.error_rates import (
+    DEFAULT_RATE,
+    MAX_LOG_ODDS,
+    ErrorEvidence,
+    ErrorFamily,
+    estimate_family_shifts,
+)
 from ngram_ls.proofreading.findings import CheckOptions, Sensitivity
 
 
@@ -70,8 +76,6 @@ _PSEUDO_WORD_COUNT = 60
 """Added to the word count, for the same reason."""
 _RATE_LOG_ODDS_OFFSET = 2
 """In nats. The odds are fitted for text with few errors, so they would underestimate a high rate."""
-_MAX_LOG_ODDS = 30
-"""Keeps `exp` finite."""
 
 
 class PassageDetections(NamedTuple):
@@ -235,7 +239,7 @@ def apply_thresholds(
 
 def _estimate_log_excess(log_odds: list[float], word_count: int, baseline_rate: float) -> float:
     """Return the log ratio, at least 0, of the error rate that detections with `log_odds` imply to `baseline_rate`."""
-    logits = np.clip(log_odds, -_MAX_LOG_ODDS, _MAX_LOG_ODDS) + _RATE_LOG_ODDS_OFFSET
+    logits = np.clip(log_odds, -MAX_LOG_ODDS, MAX_LOG_ODDS) + _RATE_LOG_ODDS_OFFSET
     error_count = (1 / (1 + np.exp(-logits))).sum()
     error_rate = (error_count - _ERROR_DISCOUNT) / (word_count + _PSEUDO_WORD_COUNT)
     return math.log(max(1, error_rate / baseline_rate))

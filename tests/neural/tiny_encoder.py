@@ -56,16 +56,16 @@ def compute_encoder_states(piece_ids):
     """Return the states of `piece_ids` after the embeddings and after each layer."""
     parameters = build_encoder_parameters()
 
-    def normalize(name, rows):
+    def apply_layer_norm(name, rows):
         standardized = (rows - rows.mean(-1, keepdims=True)) / np.sqrt(rows.var(-1, keepdims=True) + 1e-5)
         return standardized * parameters[f"{name}.weight"] + parameters[f"{name}.bias"]
 
     def add_output(name, values, residual):
-        return normalize(f"{name}.LayerNorm", apply_linear(parameters, f"{name}.dense", values) + residual)
+        return apply_layer_norm(f"{name}.LayerNorm", apply_linear(parameters, f"{name}.dense", values) + residual)
 
     rows_by_kind = {"word": piece_ids, "position": np.arange(len(piece_ids)) + 2, "token_type": [0]}
     embeddings = sum(parameters[f"embeddings.{kind}_embeddings.weight"][rows] for kind, rows in rows_by_kind.items())
-    states = [normalize("embeddings.LayerNorm", embeddings)]
+    states = [apply_layer_norm("embeddings.LayerNorm", embeddings)]
     for layer in (f"encoder.layer.{index}" for index in range(LAYER_COUNT)):
         query, key, value = (
             np.stack(np.split(apply_linear(parameters, f"{layer}.attention.self.{name}", states[-1]), HEAD_COUNT, -1))
