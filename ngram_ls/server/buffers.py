@@ -112,6 +112,14 @@ class Buffer:
         self._document = self.workspace.engine.apply_format_settings(self._document)
         return self._document
 
+    def get_completion_document(self) -> Document:
+        """Return `get_document`, except that letters typed into a word are masked only with the next other edit."""
+        source = self.lines.text
+        document = self._document
+        if document and document.source_buffer is not source:
+            return document.edit_word(*self._unparsed_edits.get_edit(source), source) or self.get_document()
+        return self.get_document()
+
     def reparse_document(self, mask_checksum: int, mask: str | None) -> None:
         """Parse the whole text if the incremental mask differs from the checker's, which has `mask_checksum`."""
         if self._document and compute_checksum(self.get_document().mask) != mask_checksum:

@@ -1,17 +1,22 @@
 """JSON-RPC on standard input and output.
 
-pygls frames, dispatches and cancels. msgspec validates and encodes the messages: lsprotocol's converter would cost a
-quarter of a keystroke's latency. pygls's own documents are not used, since they split lines where editors do not.
-Bypassing the converter takes private methods of `JsonRPCProtocol`, so pyproject.toml bounds the pygls version.
+pygls runs and cancels asynchronous handlers, and matches responses to the server's requests. Synchronous handlers,
+framing and validation bypass it, since its futures, threads and lsprotocol's converter would double a keystroke's latency.
+That takes private methods of `JsonRPCProtocol`, so pyproject.toml bounds the pygls version. pygls's own documents are
+not used, since they split lines where editors do not.
 """
 
 import asyncio
 import inspect
+import json
 import logging
+import os
+import re
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any, Literal
 
 import attrs
@@ -26,20 +31,13 @@ from ngram_ls.errors import NgramError
 from ngram_ls.server.logs import log_exception, log_message
 
 _ENCODER = msgspec.json.Encoder(enc_hook=lambda message: attrs.asdict(message, recurse=False))
-_EXIT_MESSAGE = {"method": "exit"}
+_CONTENT_LENGTH = re.compile(rb"content-length: *(\d{1,18})", re.IGNORECASE)
+_READ_SIZE = 1 << 16
 
 
 class _Protocol(JsonRPCProtocol):
-    """The reader thread passes each message, as plain data, to `enqueue`. The event loop calls `dispatch_message`."""
-
-    enqueue: Callable[[object], object]
+    sync_handlers: dict[str, Callable[[Any], Any]]
     state: Literal["new", "running", "shut down"] = "new"
-
-    def structure_message(self, data: dict[str, Any]) -> Any:
-        return data
-
-    def handle_message(self, message: object) -> None:
-        self.enqueue(message)
 
     def dispatch_message(self, message: Any) -> None:
         match message:
@@ -49,12 +47,12 @@ class _Protocol(JsonRPCProtocol):
                 elif self.state == "shut down" or (self.state == "running" and method == "initialize"):
                     self._send_error(id, exceptions.JsonRpcInvalidRequest(f"The server is already {self.state}"))
                 else:
-                    self._handle_request(id, method, message.get("params") or {})
+                    self._call_handler(method, message.get("params") or {}, id)
             case {"method": "$/cancelRequest", "params": {"id": int() | str() as id}}:
                 self._handle_cancel_notification(id)
             case {"method": str(method)} if "id" not in message:
                 if self.state == "running" and not method.startswith("$/"):
-                    self._handle_notification(method, message.get("params") or {})
+                    self._call_handler(method, message.get("params") or {}, None)
             case {"id": id, "error": _}:
                 self._handle_response(str(id), error=ResponseError(LSPErrorCodes.RequestFailed, "Request failed"))
             case {"id": str(id)} if "method" not in message:
@@ -65,6 +63,21 @@ class _Protocol(JsonRPCProtocol):
                 self._send_error(None, exceptions.JsonRpcParseError())
             case _:
                 self._send_error(None, exceptions.JsonRpcInvalidRequest())
+
+    def _call_handler(self, method: str, params: Any, id: int | str | None) -> None:
+        """Handle the request `id`, or a notification if `id` is None."""
+        if not (handler := self.sync_handlers.get(method)):
+            if id is not None:
+                self._handle_request(id, method, params)
+            return
+        try:
+            with _convert_errors(method):
+                result = handler(params)
+                if id is not None:
+                    self._send_data({"id": id, "result": result, "jsonrpc": self.VERSION})
+        except exceptions.JsonRpcException as error:
+            if id is not None:
+                self._send_error(id, error)
 
     def _send_error(self, id: int | str | None, error: exceptions.JsonRpcException) -> None:
         self._send_data(ResponseErrorMessage(id=id, error=error.to_response_error()))
@@ -83,20 +96,23 @@ class Connection(JsonRPCServer):
     def __init__(self) -> None:
         logging.getLogger("pygls").setLevel(logging.CRITICAL + 1)  # It logs whole messages.
         super().__init__(_Protocol, cattrs.Converter)
+        self.protocol.sync_handlers = {}
 
     def register_handler(self, method: str, handler: Callable[[Any], Any]) -> None:
         """Register `handler`, whose `params` annotation validates each message. Only requests may be asynchronous."""
         params_type = inspect.signature(handler).parameters["params"].annotation
 
         def call_sync(params: Any) -> Any:
-            with _convert_errors(method):
-                return handler(msgspec.convert(params, params_type))
+            return handler(msgspec.convert(params, params_type))
 
         async def call_async(params: Any) -> Any:
             with _convert_errors(method):
-                return await handler(msgspec.convert(params, params_type))
+                return await call_sync(params)
 
-        self.feature(method)(call_async if inspect.iscoroutinefunction(handler) else call_sync)
+        if inspect.iscoroutinefunction(handler):
+            self.feature(method)(call_async)
+        else:
+            self.protocol.sync_handlers[method] = call_sync
 
     def call_from_thread(self, callback: Callable[[], None]) -> None:
         """Schedule `callback` on the event loop, unless it has closed. It is thread-safe."""
@@ -106,30 +122,57 @@ class Connection(JsonRPCServer):
     async def serve_messages(self) -> None:
         """Dispatch messages until `exit` or end-of-file."""
         self._loop = loop = asyncio.get_running_loop()
-        queue = asyncio.Queue[object]()
         loop.set_exception_handler(lambda _, context: log_exception(context.get("exception") or RuntimeError()))
-        self.protocol.enqueue = lambda message: loop.call_soon_threadsafe(queue.put_nowait, message)
         self.protocol.set_writer(io_.StdoutWriter(sys.stdout.buffer))
         sys.stdout = sys.stderr
-        threading.Thread(target=self._read_messages, daemon=True).start()
-        while True:
-            match await queue.get():
-                case {"method": "exit"}:
-                    return
-                case message:
-                    self.protocol.dispatch_message(message)
-            if not queue.empty():
-                await asyncio.sleep(0)  # An asynchronous handler must see the text before the next edit changes it.
+        reader = self._open_input(sys.stdin.fileno())
+        with suppress(asyncio.IncompleteReadError):
+            while True:
+                match await _read_message(reader):
+                    case {"method": "exit"}:
+                        return
+                    case {"method": str(method)} as message if method in self.protocol.sync_handlers:
+                        self.protocol.dispatch_message(message)
+                    case message:
+                        self.protocol.dispatch_message(message)
+                        await asyncio.sleep(0)  # An asynchronous handler must see the text before the next edit.
 
-    def _read_messages(self) -> None:
-        """Run in a dedicated thread, because pygls's asynchronous reader switches threads three times per message."""
-        enqueue = self.protocol.enqueue
-        # Not `sys.stdin`, whose lock the interpreter needs at shutdown.
-        with suppress(RuntimeError), open(sys.stdin.fileno(), "rb", closefd=False) as stream:
-            try:
-                io_.run(threading.Event(), stream, self.protocol, error_handler=lambda error, _: enqueue(error))
-            finally:
-                enqueue(_EXIT_MESSAGE)
+    def _open_input(self, descriptor: int) -> asyncio.StreamReader:
+        """Return a reader of the file `descriptor`, which stays blocking, since standard output may share it."""
+        reader = asyncio.StreamReader(limit=sys.maxsize)
+
+        def read_chunk() -> bytes:
+            with suppress(OSError):
+                return os.read(descriptor, _READ_SIZE)
+            return b""
+
+        def feed_reader() -> None:
+            if chunk := read_chunk():
+                reader.feed_data(chunk)
+            else:
+                reader.feed_eof()
+
+        def feed_reader_from_thread() -> None:
+            while chunk := read_chunk():
+                self.call_from_thread(partial(reader.feed_data, chunk))
+            self.call_from_thread(reader.feed_eof)
+
+        try:
+            self._loop.add_reader(descriptor, feed_reader)
+        except (NotImplementedError, OSError):  # Windows cannot poll a pipe, nor Linux a regular file.
+            threading.Thread(target=feed_reader_from_thread, daemon=True).start()
+        return reader
+
+
+async def _read_message(reader: asyncio.StreamReader) -> object:
+    """Return the next message of `reader`, or the exception from parsing it."""
+    while not (header := _CONTENT_LENGTH.search(await reader.readuntil(b"\r\n\r\n"))):
+        pass
+    body = await reader.readexactly(int(header[1]))
+    try:
+        return json.loads(body)  # Unlike msgspec, it accepts the lone surrogates that editors send.
+    except (ValueError, RecursionError) as error:
+        return error
 
 
 @contextmanager

@@ -94,6 +94,15 @@ class Document:
             return replace(document, tokens=tokenize_mask(document.mask, SymbolTable()))
         return document
 
+    def edit_word(self, start: int, end: int, text: str, new_source: TextBuffer) -> "Document | None":
+        """Return `apply_edit` without masking again, or None unless the edit changes only letters of an ASCII word.
+
+        The result lacks any effect that those letters have on the mask, as when they complete a recovery phrase.
+        """
+        edit = TextEdit(start, end, text)
+        tokens = _replace_word(self.tokens, self.mask_buffer, edit)
+        return tokens and Document(new_source, self.format, self.mask_buffer.apply_edit(edit), tokens, self.name)
+
     def reparse_document(self, mask: str | None = None) -> "Document":
         """Return a document equal to a full parse of `source`, whose `mask` another process may have computed."""
         mask = self.format.mask_source(self.source) if mask is None else mask
