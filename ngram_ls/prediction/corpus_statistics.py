@@ -5,7 +5,8 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from ngram_ls.adaptation.adapted_model import AdaptedModel
-from ngram_ls.adaptation.positional_index import sample_history_positions, sample_word_positions
+from ngram_ls.adaptation.positional_index import sample_word_positions
+from ngram_ls.adaptation.word_positions import sample_ngram_positions
 from ngram_ls.arrays import Bools, Floats, Ints, MergedIds, concatenate_ranges
 from ngram_ls.prediction.base_statistics import get_base_statistics
 from ngram_ls.prediction.stems import StemIndex
@@ -118,7 +119,7 @@ class HeldOutCorpus:
     def find_matches(self, history: MergedIds) -> tuple[Ints, Ints]:
         """Return a sample of the positions where a suffix of `history` ends, and each match's length."""
         workspace_history = self._vocabulary.to_workspace_ids(history).tolist()
-        positions = sample_history_positions(self._corpus.positional_index, workspace_history, _MAX_MATCH_COUNT)
+        positions = sample_ngram_positions(self._corpus, workspace_history, _MAX_MATCH_COUNT)
         positions = positions[self.contains_positions(positions)]
         return positions, self.sequence.get_match_lengths(positions, history)
 
