@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ngram_ls.adaptation.adapted_model import AdaptedModel
-from ngram_ls.adaptation.positional_index import sample_history_positions
+from ngram_ls.adaptation.word_positions import sample_ngram_positions
 from ngram_ls.arrays import Floats, Ints
 from ngram_ls.lm.trie import pack_keys
 from ngram_ls.lm.vocabulary import UNKNOWN
@@ -84,7 +84,7 @@ class CorpusVariants:
         if (first, second) not in self._bigram_positions:
             corpus = self._model.corpus
             ids = corpus.model.vocabulary.get_ids([first, second])
-            positions = sample_history_positions(corpus.positional_index, ids.tolist(), _MAX_BIGRAM_COUNT)
+            positions = sample_ngram_positions(corpus, ids.tolist(), _MAX_BIGRAM_COUNT)
             is_match = corpus.word_of_form.take(corpus.form_ids.take(positions - 1)) == ids[0]
             self._bigram_positions[first, second] = positions[is_match & (ids != UNKNOWN).all()]
         positions = self._bigram_positions[first, second]
