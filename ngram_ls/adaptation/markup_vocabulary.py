@@ -57,11 +57,8 @@ class DeclaredNames:
     @cached_property
     def macro_words(self) -> dict[str, str]:
         """The word of each macro, or "" if it is no word, or if two documents define it differently."""
-        words: dict[str, str] = {}
-        for declarations in self._declarations:
-            for name, word in declarations.get("macro_words", {}).items():
-                words[name] = word if words.get(name, word) == word else ""
-        return words
+        package_words = _merge_definitions(declared.get("package_macro_words", {}) for declared in self._declarations)
+        return package_words | _merge_definitions(declared.get("macro_words", {}) for declared in self._declarations)
 
     @cached_property
     def note_names(self) -> list[str]:
@@ -80,6 +77,14 @@ class DeclaredNames:
         """The capitalized words of `proper_names`, also as possessives."""
         words = [word for word in " ".join(self.proper_names).replace("-", " ").split() if word[0].isupper()]
         return frozenset(word + ending for word in words for ending in ("", "'s", "’s"))
+
+
+def _merge_definitions(macro_words_of_files: Iterable[dict[str, str]]) -> dict[str, str]:
+    words: dict[str, str] = {}
+    for macro_words in macro_words_of_files:
+        for name, word in macro_words.items():
+            words[name] = word if words.get(name, word) == word else ""
+    return words
 
 
 def _is_proper_name(text: str) -> bool:

@@ -12,7 +12,7 @@ LATEX_FORMATS = ("latex", "sweave")
 _BODY = make_nested_pattern("{", "}", r"[^{}\n]++", depth=4)
 _DEFINITION = re.compile(
     r"\\(?:(?:re)?newcommand|providecommand|DeclareRobustCommand|(?:New|Provide)DocumentCommand|g?def)\*? *+"
-    rf"\{{?\\(?P<name>[A-Za-z]++)\}}?(?: *+(?:\{{\}}|\[0\]))?\s{{0,8}}+(?P<body>{_BODY})?"
+    rf"\{{?\\(?P<name>[A-Za-z]++)(?!@)\}}?(?: *+(?:\{{\}}|\[0\]))?\s{{0,8}}+(?P<body>{_BODY})?"
 )
 _LINE_COMMENT = re.compile(r"%(?<!\\%).*+")
 _FONT_MACRO = re.compile(r"\\texttt(?![A-Za-z])")
@@ -32,7 +32,14 @@ class Declarations(TypedDict, total=False):
     """Of one document, as the corpus stores them."""
 
     macro_words: dict[str, str]
+    package_macro_words: dict[str, str]
+    """As `macro_words`, of a LaTeX package or class. A document's own definitions override them."""
     aliases: list[str]
+
+
+def is_latex_package(file_name: str) -> bool:
+    """Return whether `file_name` is that of a LaTeX package or class, which has macro definitions and no prose."""
+    return file_name.lower().endswith((".sty", ".cls"))
 
 
 def find_macro_words(source: str) -> dict[str, str]:
