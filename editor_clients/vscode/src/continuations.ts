@@ -44,6 +44,8 @@ function showSelectionMessage({ list, cycleCount }: Continuation): void {
 
 export class Continuations {
   private current: Continuation | undefined;
+  /** Cancels the request for the rest of an incomplete list, while that request is pending. */
+  private pendingRequest: vscode.CancellationTokenSource | undefined;
 
   constructor(private readonly server: Server) {}
 
@@ -55,6 +57,14 @@ export class Continuations {
       this.current = undefined;
     }
     await retriggerGhostText();
+  }
+
+  /** Hides the first words of a continuation, and keeps the rest from appearing. */
+  async dismiss(): Promise<void> {
+    this.current = undefined;
+    this.pendingRequest?.cancel();
+    this.setPendingRequest(undefined);
+    await vscode.commands.executeCommand("editor.action.inlineSuggest.hide");
   }
 
   async requestItems(
@@ -93,7 +103,7 @@ export class Continuations {
   private async requestList(
     document: vscode.TextDocument,
     position: vscode.Position,
-    token?: vscode.CancellationToken,
+    token: vscode.CancellationToken,
   ): Promise<ContinuationList> {
     const client = await this.server.getClient();
     const params = {
@@ -105,10 +115,22 @@ export class Continuations {
 
   /** Replaces a list that has only the first words. The server answers a repeated request with the whole text. */
   private async showCompleteList(document: vscode.TextDocument, continuation: Continuation): Promise<void> {
-    const list = await this.requestList(document, continuation.start);
+    const request = new vscode.CancellationTokenSource();
+    this.setPendingRequest(request);
+    const list = await this.requestList(document, continuation.start, request.token).finally(() => {
+      if (this.pendingRequest === request) {
+        this.setPendingRequest(undefined);
+      }
+    });
     if (this.current === continuation && getCursorKey() === continuation.positionKey) {
       continuation.list = list;
       await retriggerGhostText();
     }
+  }
+
+  /** Sets the context key that enables the Escape binding in package.json. VS Code reports no dismissal itself. */
+  private setPendingRequest(request: vscode.CancellationTokenSource | undefined): void {
+    this.pendingRequest = request;
+    void vscode.commands.executeCommand("setContext", "ngram-ls.continuationPending", request !== undefined);
   }
 }
