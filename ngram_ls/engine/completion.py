@@ -26,6 +26,8 @@ class Completer:
         offset = validate_offset(document, offset)
         options = self._get_suggest_options(limit)
         suggestions = self._get_predictor().complete(document, offset, options)
+        if not self._configuration.terms.replacements:
+            return suggestions
         return [
             suggestion
             for suggestion in suggestions
@@ -39,9 +41,8 @@ class Completer:
         self._get_predictor().warm_up()
 
     def prefetch_completions(self, document: Document, offset: int) -> None:
-        """Start the neural model's passes for the word at `offset`, so that they are ready for the next request."""
-        if (predictor := self._get_predictor()).neural_scorer:
-            predictor.prefetch_neural_scores(document, offset, self._get_suggest_options())
+        """Do the work for the keystrokes that are likely at `offset`, and start the neural model's passes for them."""
+        self._get_predictor().prefetch_states(document, offset, self._get_suggest_options())
 
     @property
     def used_neural_scores(self) -> bool:
@@ -85,6 +86,7 @@ class Completer:
         predictor.neural_scorer = (
             client.score_word if self._configuration.settings.neural and client.is_available() else None
         )
+        predictor.waits_for_scores = client.is_blocking
         return predictor
 
     def _trim_at_term(self, document: Document, offset: int, text: str) -> str:

@@ -1,18 +1,18 @@
 """The text that the model reads: a document's mask, with its mask codes turned back into plain prose."""
 
 import re
+from functools import lru_cache
 
 from ngram_ls.text.mask_codes import CONTINUATION, HIDDEN_MARKUP, PLACEHOLDER
-from ngram_ls.text.text_buffer import TextBuffer
+from ngram_ls.text.text_buffer import TextBuffer, replace_surrogates
 
 WINDOW_SIZE = 8192
 """The window's start moves in steps, so that most keystrokes only change its end."""
 _WINDOW_STEP = 4096
 _PLACEHOLDER_TEXT = "X"
 
-_WHITESPACE = re.compile(r"\s{2,}|\t")
-_PLACEHOLDERS = re.compile(f"{PLACEHOLDER}+")
-_SURROGATES = re.compile("[\ud800-\udfff]")
+_WHITESPACE = re.compile(r"\s(?:\s++|(?<=\t))")
+_PLACEHOLDERS = re.compile(f"{PLACEHOLDER}{PLACEHOLDER}*")
 
 
 def extract_context(mask_buffer: TextBuffer, offset: int) -> str:
@@ -21,8 +21,9 @@ def extract_context(mask_buffer: TextBuffer, offset: int) -> str:
     return unmask_prose(mask_buffer.get_slice(window_start, offset))
 
 
+@lru_cache(2)
 def unmask_prose(mask: str) -> str:
     """Return the prose of `mask` with one line feed between paragraphs, single spaces and straight apostrophes."""
     text = mask.replace(HIDDEN_MARKUP, "").replace(CONTINUATION, "").replace("’", "'").replace("‘", "'")
-    text = _SURROGATES.sub("\ufffd", _PLACEHOLDERS.sub(_PLACEHOLDER_TEXT, text))
+    text = replace_surrogates(_PLACEHOLDERS.sub(_PLACEHOLDER_TEXT, text))
     return _WHITESPACE.sub(lambda match: "\n" if "\n" in match[0] else " ", text).lstrip()

@@ -2,15 +2,19 @@
 
 import re
 from bisect import bisect_left
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 import tokenizers
 from numpy.typing import NDArray
 
+from ngram_ls.neural.messages import TokenPath
+
 _WORD_START = re.compile(r" ?[^\W\d_]+")
 _WORD_CONTINUATION = re.compile(r"'?[^\W_]")
 _LAST_CHARACTER = chr(0x10FFFF)
+_MAX_CACHED_FORMS = 4096
 
 
 class Tokenizer:
@@ -22,11 +26,16 @@ class Tokenizer:
         start_ids.sort(key=self.token_texts.__getitem__)
         self._word_start_ids = np.array(start_ids)
         self._word_start_texts = [self.token_texts[token_id] for token_id in start_ids]
+        self.encode_form = lru_cache(_MAX_CACHED_FORMS)(self._encode_form)
+        """`encode_text` for one word, with any space before it."""
         self._first_characters = np.array([text[:1] for text in self.token_texts])
 
     def encode_text(self, text: str) -> list[int]:
         """Return the token ids of `text`, in which the name of a special token is ordinary text."""
         return self._tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids
+
+    def _encode_form(self, text: str) -> TokenPath:
+        return tuple(self.encode_text(text))
 
     def decode_tokens(self, token_ids: list[int]) -> str:
         return self._tokenizer.decode(token_ids, skip_special_tokens=False)
@@ -45,4 +54,5 @@ def select_likeliest(token_ids: NDArray[np.intp], log_probabilities: NDArray[np.
     """Return the `count` of `token_ids` that have the highest `log_probabilities`, best first."""
     costs = -log_probabilities.take(token_ids)
     indices = costs.argpartition(count)[:count] if count < len(costs) else np.arange(len(costs))
-    return [int(token_id) for token_id in token_ids[indices[costs[indices].argsort()]]]
+    likeliest_ids: list[int] = token_ids.take(indices.take(costs.take(indices).argsort())).tolist()
+    return likeliest_ids

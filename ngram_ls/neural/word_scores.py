@@ -57,8 +57,8 @@ class WordScores:
         return earlier and cls(tokenizer, earlier.log_probabilities, nodes)
 
     def score_form(self, separator: str, surface_form: str) -> FormScore:
-        token_ids = tuple(self.tokenizer.encode_text(separator + surface_form))
-        first_log_probability = log_probability = float(self.log_probabilities[token_ids[0]])
+        token_ids = self.tokenizer.encode_form(separator + surface_form)
+        first_log_probability = log_probability = self.log_probabilities.item(token_ids[0])
         length = 1
         while length < len(token_ids) and (node := self.nodes.get(token_ids[:length])):
             listed = node.word_log_probabilities
@@ -82,19 +82,17 @@ class WordScores:
         token_ids = self.tokenizer.find_word_tokens(text_prefix)
         if not text_prefix:  # The tokens that start with a space sort first.
             token_ids = token_ids[len(self.tokenizer.find_word_tokens(" ")) :]
-        paths: list[TokenPath] = [
-            (token_id,) for token_id in select_likeliest(token_ids, self.log_probabilities, count)
-        ]
+        get_text = self.tokenizer.token_texts.__getitem__
+        texts = list(map(get_text, select_likeliest(token_ids, self.log_probabilities, count)))
         for path, node in self.nodes.items():
             if node.best_token_id in node.word_log_probabilities:
-                paths.append((*path, node.best_token_id))
-        texts = ("".join(self.tokenizer.token_texts[token_id] for token_id in path) for path in paths)
+                texts.append("".join(map(get_text, (*path, node.best_token_id))))
         forms = (text[len(separator) :] for text in texts if text.startswith(text_prefix))
         return list(dict.fromkeys(form for form in forms if form.replace("'", "", 1).isalpha()))
 
     def continue_phrase(self, separator: str, surface_form: str) -> list[PhraseStep]:
         """Return the words of the greedy continuation of `surface_form`, as far as the tree has them."""
-        path = tuple(self.tokenizer.encode_text(separator + surface_form))
+        path = self.tokenizer.encode_form(separator + surface_form)
         if not (node := self.nodes.get(path)):
             return []
         steps: list[PhraseStep] = []

@@ -70,10 +70,10 @@ class PredictionContext:
     ) -> bool:
         """Return whether the arguments differ from this context's at most in the token at `token_index`."""
         key = self.tokens.table, self.token_index, self.document_name, self.options
-        return key == (tokens.table, token_index, document_name, options) and all(
-            np.array_equal(self.tokens.forms[side], tokens.forms[side])
-            for side in (slice(token_index + 1, None), slice(token_index))
-        )
+        if key != (tokens.table, token_index, document_name, options) or len(tokens) != len(self.tokens):
+            return False
+        is_different = self.tokens.forms != tokens.forms
+        return np.count_nonzero(is_different) == is_different.item(token_index)
 
     @property
     def follows_hyphen(self) -> bool:

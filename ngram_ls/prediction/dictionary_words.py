@@ -94,7 +94,7 @@ class _LanguageCompletion:
                     yield candidate._replace(text=self._article + form, probability=probability)
         for article in self._orthography.elided_words if can_follow_elision(self._rest) else ():
             if article != self._article.lower():
-                ids, _ = state.first_pass.find_top_words(normalize_word(article + self._rest), _ELIDED_FORM_COUNT)
+                ids = state.first_pass.find_top_words(normalize_word(article + self._rest), _ELIDED_FORM_COUNT)
                 for word_id, word in zip(ids.tolist(), state.context.document.get_words(ids), strict=True):
                     if self._count_uses(word_id) and state.filter.is_word_allowed(word_id, word):
                         form = state.truecaser.restore_case(word_id, word, article + self._rest)[len(article) :]
@@ -163,7 +163,7 @@ class _LanguageCompletion:
         return (1 - self._english_probability) * novel_word_probability
 
     def _get_prefix_probability(self, prefix: str) -> float:
-        return self._state.first_pass.find_top_words(normalize_word(prefix), 1)[1] if prefix else 1.0
+        return self._state.first_pass.get_prefix_probability(normalize_word(prefix)) if prefix else 1.0
 
     def _count_uses(self, word_id: int) -> int:
         context = self._state.context

@@ -28,6 +28,7 @@ class DocumentContext:
     def __init__(self, model: AdaptedModel, tokens: Tokens, token_index: int, user_words: Iterable[str]) -> None:
         self.table = table = tokens.table
         self.vocabulary = vocabulary = model.vocabulary
+        self._find_prefix_ranges = model.find_prefix_ranges
         self.user_form_ids: FormIds = np.array(table.intern_forms(list(user_words)), np.intp)
         form_counts = np.bincount(tokens.forms, minlength=len(table.forms))
         form_counts[tokens.forms[token_index]] -= 1
@@ -80,20 +81,18 @@ class DocumentContext:
 
     def find_word_id(self, word: str) -> int | None:
         """Return the id of `word`, or None if it occurs in neither model nor the document."""
-        word_id = int(self.vocabulary.get_ids([word])[0])
+        if (word_id := self.vocabulary.base.get_id(word)) != UNKNOWN:
+            return word_id
+        word_id = self.vocabulary.workspace_to_merged.item(self.vocabulary.workspace.get_id(word))
         index = bisect_left(self._oov_words, word)
         if self._oov_words[index : index + 1] == [word]:
             return len(self.vocabulary) + index
         return None if word_id == UNKNOWN else word_id
 
     def find_ids_with_prefix(self, prefix: str) -> MergedIds:
-        vocabulary = self.vocabulary
-        base = vocabulary.base.find_prefix_range(prefix)
-        workspace = vocabulary.workspace.find_prefix_range(prefix)
-        workspace_only = vocabulary.workspace_only_ids.searchsorted((workspace.start, workspace.stop))
-        oov = [len(vocabulary) + bisect_left(self._oov_words, key) for key in (prefix, prefix + _MAX_CHARACTER)]
-        bounds = (base.start, base.stop), (workspace_only + len(vocabulary.base)).tolist(), oov
-        return np.concatenate([np.arange(start, stop) for start, stop in bounds])
+        oov_bounds = (bisect_left(self._oov_words, key) for key in (prefix, prefix + _MAX_CHARACTER))
+        oov_ids = range(*(len(self.vocabulary) + index for index in oov_bounds))
+        return np.concatenate([np.arange(ids.start, ids.stop) for ids in (*self._find_prefix_ranges(prefix), oov_ids)])
 
     def find_matches(self, history: MergedIds) -> tuple[Ints, Ints]:
         """Return the positions, other than the cursor's, where a suffix of `history` ends, and each match's length."""

@@ -23,7 +23,7 @@ _MIN_CANDIDATE_COUNT = 8
 
 def select_top_candidates(scores: Floats, count: int) -> Ints:
     """Return the unordered indices of up to `count` of the largest `scores`, without those negligible in the sum."""
-    indices: Ints = (scores > scores.sum() * _PRUNING_THRESHOLD).nonzero()[0]
+    indices: Ints = (scores > np.add.reduce(scores) * _PRUNING_THRESHOLD).nonzero()[0]
     if len(indices) < _MIN_CANDIDATE_COUNT:
         # One word has nearly all the probability. Keep alternatives in case it is filtered out.
         indices = scores.nonzero()[0]
@@ -44,6 +44,7 @@ class FirstPassModel:
             context, self.cache, self.base_probabilities[UNKNOWN], self.workspace_probabilities[UNKNOWN]
         )
         self._non_word_ids = np.concatenate((context.corpus.statistics.non_word_ids, context.document.oov_non_word_ids))
+        self._prefix_probabilities: dict[str, float] = {}
 
     @property
     def is_component_active(self) -> Bools:
@@ -79,13 +80,20 @@ class FirstPassModel:
     def likely_ids(self) -> MergedIds:
         return (self.probabilities > _MIN_LIKELY_PROBABILITY * self.word_probability).nonzero()[0]
 
-    def find_top_words(self, normalized_prefix: str, count: int) -> tuple[MergedIds, float]:
-        """Return up to `count` of the likeliest words with `normalized_prefix`, and the probability of that prefix."""
+    def find_top_words(self, normalized_prefix: str, count: int) -> MergedIds:
+        """Return up to `count` of the likeliest words with `normalized_prefix`, in no order."""
         if normalized_prefix:
             ids = self.context.document.find_ids_with_prefix(normalized_prefix)
         else:
             ids = self.likely_ids
             ids = ids[self._non_word_ids.take(self._non_word_ids.searchsorted(ids), mode="clip") != ids]
         probabilities = self.probabilities.take(ids)
-        total = float(probabilities.sum()) if normalized_prefix else self.word_probability
-        return ids.take(select_top_candidates(probabilities, count)), total
+        total = float(np.add.reduce(probabilities)) if normalized_prefix else self.word_probability
+        self._prefix_probabilities[normalized_prefix] = total
+        return ids.take(select_top_candidates(probabilities, count))
+
+    def get_prefix_probability(self, normalized_prefix: str) -> float:
+        """Return the probability that the next token is a known word with `normalized_prefix`."""
+        if normalized_prefix not in self._prefix_probabilities:
+            self.find_top_words(normalized_prefix, 1)
+        return self._prefix_probabilities[normalized_prefix]

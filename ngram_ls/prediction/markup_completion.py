@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from ngram_ls.adaptation.adapted_model import AdaptedModel
 from ngram_ls.adaptation.markup_vocabulary import get_declared_names
@@ -84,21 +85,21 @@ class MarkupCompleter:
     def __init__(self, model: AdaptedModel) -> None:
         self._model = model
         self._indices: dict[str, TermIndex] = {}
-        self._last_model: tuple[object, TermModel] | None = None
+        self._term_models = WeakKeyDictionary[CompletionState, tuple[object, TermModel]]()
 
     def merge_suggestions(
         self, state: CompletionState, document: Document, cursor: Cursor, suggestions: list[Suggestion]
     ) -> list[Suggestion]:
         """Return `suggestions`, which are words, with the terms and names that compete with them at `cursor`."""
         shares = self._get_shares(state, document, cursor)
+        if not shares:
+            return suggestions
         listed_texts = {cursor.prefix, *(suggestion.text for suggestion in suggestions)}
         additions = [
             Suggestion(text, cursor.start, cursor.end, share, not text.startswith(cursor.prefix))
             for text, share in shares.items()
-            if share >= _MIN_LISTED_PROBABILITY and text not in listed_texts
+            if text not in listed_texts
         ]
-        if not additions:
-            return suggestions
         word_share = 1 - sum(addition.probability for addition in additions)
         merged = [replace(suggestion, probability=suggestion.probability * word_share) for suggestion in suggestions]
         # The words keep their order, which is not by probability alone.
@@ -160,8 +161,9 @@ class MarkupCompleter:
             weights |= dict.fromkeys(self._find_names(cursor.prefix), _NAME_PROBABILITY)
         if not weights:
             return {}
-        total = sum(weights.values()) + state.first_pass.find_top_words(prefix, 1)[1]
-        shares = {text: weight / total for text, weight in weights.items() if weight >= _MIN_LISTED_PROBABILITY * total}
+        total = sum(weights.values()) + state.first_pass.get_prefix_probability(prefix)
+        min_weight = _MIN_LISTED_PROBABILITY * total
+        shares = {text: weight / total for text, weight in weights.items() if weight >= min_weight}
         shares = {text: share for text, share in shares.items() if prefix or model.is_shared(text)}
         return _remove_blocked(shares, state.context.options)
 
@@ -170,10 +172,10 @@ class MarkupCompleter:
         source = document.source_buffer
         # The state does not change with the text of a term, so that text is compared too.
         before = source.get_slice(cursor.start - _COMPARED_LENGTH, cursor.start)
-        key = state.context, before, source.get_slice(cursor.end, cursor.end + _COMPARED_LENGTH)
-        if not self._last_model or self._last_model[0] != key:
-            self._last_model = key, TermModel(self._get_index(document), state.context, document, cursor)
-        return self._last_model[1]
+        key = before, source.get_slice(cursor.end, cursor.end + _COMPARED_LENGTH)
+        if state not in self._term_models or self._term_models[state][0] != key:
+            self._term_models[state] = key, TermModel(self._get_index(document), state.context, document, cursor)
+        return self._term_models[state][1]
 
     def _get_index(self, document: Document) -> TermIndex:
         format_name = document.format.name

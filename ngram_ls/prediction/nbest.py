@@ -12,7 +12,6 @@ from ngram_ls.prediction.cache_model import CacheComponent
 from ngram_ls.prediction.context import PredictionContext
 from ngram_ls.prediction.first_pass import FirstPassModel
 from ngram_ls.text.chunks import normalize_word
-from ngram_ls.text.tokens import Tokens
 
 NBEST_SIZE = 24
 _EXTRA_CANDIDATE_COUNT = 60
@@ -62,11 +61,6 @@ class NBestList:
     """As `CacheModel.get_counts(ids)`."""
     case_features: CaseFeatures
 
-    @property
-    def context_tokens(self) -> Tokens:
-        """The document's tokens before the predicted word, with markup removed."""
-        return self.context.tokens[: self.context.token_index]
-
 
 class Rescorer(Protocol):
     """Created from the `FirstPassModel` once for each word, then called for each prefix of that word.
@@ -91,15 +85,19 @@ def build_nbest_list(
     """Return the `size` likeliest words with `prefix`, and those of `proposed_words` that have an id."""
     document = first_pass.context.document
     normalized_prefix = normalize_word(prefix)
-    ids, known_probability = first_pass.find_top_words(normalized_prefix, size + _EXTRA_CANDIDATE_COUNT)
-    if proposed_ids := [word_id for word_id in map(document.find_word_id, proposed_words) if word_id is not None]:
-        ids = np.union1d(ids, proposed_ids)
+    ids = first_pass.find_top_words(normalized_prefix, size + _EXTRA_CANDIDATE_COUNT)
+    known_probability = first_pass.get_prefix_probability(normalized_prefix)
+    if proposed_ids := {word_id for word_id in map(document.find_word_id, proposed_words) if word_id is not None}:
+        ids = np.array(sorted(proposed_ids.union(ids.tolist())))
     probabilities = first_pass.probabilities.take(ids)
     cache_counts = first_pass.cache.get_counts(ids)
     case_features = _extract_case_features(first_pass.context, ids, cache_counts, prefix)
     scores = probabilities * case_features.prefix_case_likelihood
     order = (-scores).argsort(kind="stable")
-    kept = order[(np.arange(len(ids)) < size) | np.isin(ids[order], proposed_ids)] if proposed_ids else order[:size]
+    kept = order[:size]
+    if proposed_ids:
+        is_proposed = [word_id in proposed_ids for word_id in ids.take(order[size:]).tolist()]
+        kept = np.concatenate((kept, order[size:].compress(is_proposed)))
     ids = ids.take(kept)
     scores = scores.take(kept)
 

@@ -1,7 +1,7 @@
 """The entry point of prediction, and the owner of its caches."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from rapidfuzz.distance import Postfix, Prefix
@@ -34,6 +34,8 @@ NeuralScorer = Callable[[str, str, Mapping[str, float] | None], "WordScores | No
 RESCORER_FACTORIES: Sequence[RescorerFactory] = (MlpRescorer,)
 """The registry of rescorers, in the order in which they are applied."""
 _MAX_HELD_OUT_CORPORA = 4
+_MIN_WORD_END_PROBABILITY = 0.01
+"""From this probability that a word is complete, the next word's state is prefetched."""
 _PUNCTUATION_BEFORE_SPACE = tuple(".,;:!?)”")
 
 
@@ -44,9 +46,13 @@ class Predictor:
         self.model = model
         self._rescorer_factories = rescorer_factories
         self.neural_scorer: NeuralScorer | None = None
+        self.waits_for_scores = True
+        """Whether `neural_scorer` blocks. If not, a list leaves the passes for its own prefix to `prefetch_states`."""
         self._held_out_corpora: dict[range, HeldOutCorpus] = {}
         self._markup = MarkupCompleter(model)
         self._state: CompletionState | None = None
+        self._next_state: CompletionState | None = None
+        """For the word after the one of `_state`, if that is complete."""
 
     @property
     def used_neural_scores(self) -> bool:
@@ -59,7 +65,7 @@ class Predictor:
         cursor = get_prose_cursor(document, offset) if options.limit > 0 else None
         if not cursor:
             return []
-        state = self.get_state(document, cursor, options)
+        state = self.get_state(document, cursor, options, starts_passes=self.waits_for_scores)
         return self._markup.merge_suggestions(state, document, cursor, self._list_words(state, document, cursor))
 
     def get_ghost_text(
@@ -78,10 +84,7 @@ class Predictor:
     def create_continuation_search(
         self, document: Document, offset: int, options: SuggestOptions, score_extensions: ExtensionScorer | None = None
     ) -> ContinuationSearch:
-        def create_state(extended_document: Document, cursor: Cursor) -> CompletionState:
-            context = self.create_context(cursor.tokens, cursor.index, extended_document.name, options)
-            return CompletionState(context, self._rescorer_factories)
-
+        create_state = partial(self._create_state, options=options)
         return ContinuationSearch(document, offset, create_state, score_extensions)
 
     def get_word_end_probability(self, document: Document, offset: int, options: SuggestOptions) -> float:
@@ -89,15 +92,29 @@ class Predictor:
         if term := self._markup.read_term(document, offset, options, self.create_context):
             return term.get_end_probability()
         cursor = get_prose_cursor(document, offset)
-        return self.get_state(document, cursor, options).get_word_end_probability(cursor.prefix) if cursor else 0.0
+        if not cursor:
+            return 0.0
+        state = self.get_state(document, cursor, options, starts_passes=self.waits_for_scores)
+        return state.get_word_end_probability(cursor.prefix)
 
-    def prefetch_neural_scores(self, document: Document, offset: int, options: SuggestOptions) -> None:
-        """Ask `neural_scorer` about the word at `offset`, or about the next word if `offset` follows punctuation."""
-        if document.mask_buffer.get_slice(offset - 1, offset).endswith(_PUNCTUATION_BEFORE_SPACE):
-            document = document.apply_edit(offset, offset, " ")
-            offset = offset + 1
-        if cursor := get_prose_cursor(document, offset):
-            self.get_state(document, cursor, options)
+    def prefetch_states(self, document: Document, offset: int, options: SuggestOptions) -> None:
+        """Do the work for the word at `offset`, and for the next word if a space is likely to be typed there."""
+        follows_punctuation = document.mask_buffer.get_slice(offset - 1, offset).endswith(_PUNCTUATION_BEFORE_SPACE)
+        if not follows_punctuation:
+            if not (cursor := get_prose_cursor(document, offset)):
+                return
+            state = self.get_state(document, cursor, options)
+            if state.get_word_end_probability(cursor.prefix) < _MIN_WORD_END_PROBABILITY:
+                return
+        document = document.apply_edit(offset, offset, " ")
+        if not (cursor := get_prose_cursor(document, offset + 1)):
+            return
+        if follows_punctuation:
+            state = self.get_state(document, cursor, options)
+        else:  # The neural model's passes for the current word must go on.
+            self._next_state = None
+            state = self._next_state = self._create_state(document, cursor, options)
+        self._markup.merge_suggestions(state, document, cursor, self._list_words(state, document, cursor))
 
     def warm_up(self) -> None:
         """Run the lazy initialization that would otherwise delay the first keystroke."""
@@ -147,12 +164,23 @@ class Predictor:
     def _statistics(self) -> CorpusStatistics:
         return CorpusStatistics(self.model)
 
-    def get_state(self, document: Document, cursor: Cursor, options: SuggestOptions) -> CompletionState:
-        """Return the state for the word at `cursor`, with the neural scores that are available now."""
+    def _create_state(self, document: Document, cursor: Cursor, options: SuggestOptions) -> CompletionState:
+        context = self.create_context(cursor.tokens, cursor.index, document.name, options)
+        return CompletionState(context, self._rescorer_factories)
+
+    def get_state(
+        self, document: Document, cursor: Cursor, options: SuggestOptions, starts_passes: bool = True
+    ) -> CompletionState:
+        """Return the state for the word at `cursor`, with the neural scores that are available now.
+
+        Without `starts_passes`, the neural model reads a new context, but not the likely words with `cursor.prefix`.
+        """
         arguments = cursor.tokens, cursor.index, document.name, options
         if not (self._state and self._state.context.is_valid_for(*arguments)):
-            self._state = None  # So that the new state reuses the memory of its vocabulary-sized arrays.
-            self._state = CompletionState(self.create_context(*arguments), self._rescorer_factories)
+            self._state, self._next_state = self._next_state, None
+            if not (self._state and self._state.context.is_valid_for(*arguments)):
+                self._state = None  # So that the new state reuses the memory of its vocabulary-sized arrays.
+                self._state = self._create_state(document, cursor, options)
         state = self._state
         if not self.neural_scorer or state.context.is_other_language:  # The neural model knows only English.
             state.set_neural_scores(None, "")
@@ -161,7 +189,9 @@ class Predictor:
         separator = " " if context.endswith(" ") else ""
         prefix = cursor.prefix.replace("’", "'")
         state.set_neural_scores(self.neural_scorer(context, prefix, None), separator)
-        state.set_neural_scores(self.neural_scorer(context, prefix, state.get_likely_forms(cursor.prefix)), separator)
+        if starts_passes:
+            likely_forms = state.get_likely_forms(cursor.prefix)
+            state.set_neural_scores(self.neural_scorer(context, prefix, likely_forms), separator)
         return state
 
 

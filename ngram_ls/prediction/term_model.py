@@ -66,7 +66,9 @@ class TermIndex:
         self._terms = [*self.form_ids, *sorted(self.note_links.difference(self.form_ids))]
         # An unused link is found only by its brackets, since this writer may not use wiki links at all.
         keys = [self.list_keys(term)[: None if term in self.form_ids else 1] for term in self._terms]
-        self._entries = sorted((key, rank) for rank, term_keys in enumerate(keys) for key in term_keys)
+        entries = sorted((key, rank) for rank, term_keys in enumerate(keys) for key in term_keys)
+        self._keys = [key for key, _ in entries]
+        self._ranks = [rank for _, rank in entries]
 
     def list_keys(self, term: str) -> list[str]:
         """Return the lower-case texts whose prefixes select `term`, or none if it is not a term of this format."""
@@ -85,9 +87,9 @@ class TermIndex:
         """Return the most frequent terms that have a key with `normalized_prefix`."""
         if not normalized_prefix:
             return self._terms[:_MAX_PREFIX_MATCHES]
-        start = bisect_left(self._entries, (normalized_prefix,))
-        end = bisect_left(self._entries, (normalized_prefix + _MAX_CHARACTER,))
-        matching_ranks = sorted({rank for _, rank in self._entries[start:end]})
+        start = bisect_left(self._keys, normalized_prefix)
+        end = bisect_left(self._keys, normalized_prefix + _MAX_CHARACTER, start)
+        matching_ranks = sorted(set(self._ranks[start:end]))
         return [self._terms[rank] for rank in matching_ranks[:_MAX_PREFIX_MATCHES]]
 
     def is_in_several_documents(self, term: str) -> bool:
@@ -113,29 +115,41 @@ class TermModel:
 
     def __init__(self, index: TermIndex, context: PredictionContext, document: Document, cursor: Cursor) -> None:
         self._index = index
-        self._context = context
+        self._form_counts = context.corpus.form_counts
         self._recent_counts = defaultdict[str, float](float)
-        self._context_counts = (defaultdict[str, float](float), defaultdict[str, float](float))
-        """The uses after the same word, and after the same two words."""
+        # The uses after the same word, and after the same two words.
+        context_counts = (defaultdict[str, float](float), defaultdict[str, float](float))
         for rank, (term, match_length) in enumerate(_find_document_uses(document, cursor), 1):
             self._recent_counts[term] += rank**-_RECENCY_EXPONENT
-            for counts in self._context_counts[:match_length]:
+            for counts in context_counts[:match_length]:
                 counts[term] += 1
         positions, lengths = context.corpus.find_matches(np.append(context.document.history[1:], [index.code_id]))
-        for context_length, counts in enumerate(self._context_counts, 1):
+        for context_length, counts in enumerate(context_counts, 1):
             form_ids = context.model.corpus.form_ids.take(positions[lengths > context_length])
             for form_id, count in Counter(form_ids.tolist()).items():
                 counts[index.terms_by_form_id.get(form_id, "")] += count * _CORPUS_MATCH_WEIGHT
-        self._document_keys = {term: index.list_keys(term) for term in self._recent_counts if term}
+        self._context_terms = list(filter(None, context_counts[0]))
+        self._document_keys = [(key, term) for term in self._recent_counts if term for key in index.list_keys(term)]
+
+        # As in Witten-Bell smoothing, a context that many terms follow, such as "the", gets little weight.
+        levels = [(counts, _CONTEXT_PRIOR_WEIGHT * max(1, len(counts))) for counts in reversed(context_counts)]
+        self._local_probabilities = defaultdict[str, float](float)
+        """The part of each term's probability that does not come from its corpus frequency."""
+        weight = 1.0
+        for counts, prior_weight in (*levels, (self._recent_counts, _RECENCY_PRIOR_WEIGHT)):
+            weight /= sum(counts.values()) + prior_weight
+            for term, level_count in counts.items():
+                self._local_probabilities[term] += weight * level_count
+            weight *= prior_weight
+        corpus_count = int(self._form_counts[index.form_range.start : index.form_range.stop].sum())
+        self._corpus_weight = weight / (_UNSEEN_TERM_COUNT + corpus_count + _UNUSED_LINK_COUNT * len(index.note_links))
 
     def get_probabilities(self, normalized_prefix: str) -> dict[str, float]:
         """Return the probability of the likeliest terms that have a key with `normalized_prefix`."""
         terms = self._index.find_terms(normalized_prefix)
-        terms += [
-            term for term, keys in self._document_keys.items() if any(key.startswith(normalized_prefix) for key in keys)
-        ]
+        terms += [term for key, term in self._document_keys if key.startswith(normalized_prefix)]
         if not normalized_prefix:
-            terms += filter(None, self._context_counts[0])
+            terms += self._context_terms
         return {term: probability for term in terms if (probability := self._get_probability(term))}
 
     def is_shared(self, term: str) -> bool:
@@ -144,27 +158,10 @@ class TermModel:
 
     def _get_probability(self, term: str) -> float:
         index = self._index
-        count: float = self._context.corpus.form_counts.item(index.form_ids[term]) if term in index.form_ids else 0
+        count: float = self._form_counts.item(index.form_ids[term]) if term in index.form_ids else 0
         if term in index.note_links:
             count += _UNUSED_LINK_COUNT
-        probability = count / self._corpus_total
-        for counts, total, prior_weight in self._levels:
-            probability = (counts.get(term, 0) + prior_weight * probability) / (total + prior_weight)
-        return probability
-
-    @cached_property
-    def _levels(self) -> list[tuple[dict[str, float], float, float]]:
-        """The counts of each step, their total, and the weight of the previous step."""
-        levels = [(self._recent_counts, _RECENCY_PRIOR_WEIGHT)]
-        # As in Witten-Bell smoothing, a context that many terms follow, such as "the", gets little weight.
-        levels += [(counts, _CONTEXT_PRIOR_WEIGHT * max(1, len(counts))) for counts in self._context_counts]
-        return [(counts, sum(counts.values()), prior_weight) for counts, prior_weight in levels]
-
-    @cached_property
-    def _corpus_total(self) -> float:
-        form_range = self._index.form_range
-        count = int(self._context.corpus.form_counts[form_range.start : form_range.stop].sum())
-        return _UNSEEN_TERM_COUNT + count + _UNUSED_LINK_COUNT * len(self._index.note_links)
+        return count * self._corpus_weight + self._local_probabilities.get(term, 0)
 
 
 def _find_document_uses(document: Document, cursor: Cursor) -> Iterator[tuple[str, int]]:

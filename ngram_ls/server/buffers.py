@@ -1,6 +1,5 @@
 """An open document: its text, its parse for completion, its findings, and the edits not yet sent to the checker."""
 
-import re
 from dataclasses import dataclass, replace
 
 from pygls.exceptions import JsonRpcInvalidParams
@@ -12,10 +11,9 @@ from ngram_ls.server.workers.jobs import BufferUpdate, WorkspaceConfig, compute_
 from ngram_ls.server.workspaces import Workspace, uri_to_path
 from ngram_ls.text.document import Document
 from ngram_ls.text.files import MAX_DOCUMENT_BYTES
-from ngram_ls.text.text_buffer import TextBuffer
+from ngram_ls.text.text_buffer import TextBuffer, replace_surrogates
 
 TOO_LARGE_MESSAGE = f"is larger than {MAX_DOCUMENT_BYTES // 1_000_000} MB, so it gets no suggestions or checks"
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass
@@ -49,7 +47,7 @@ class Buffer:
         self.path = uri_to_path(uri)
         self.language = language
         self.version = version
-        self.lines = PositionIndex(_replace_surrogates(text), encoding)
+        self.lines = PositionIndex(replace_surrogates(text), encoding)
         self.workspace = workspace
         self.open_count = 1
         """Neovim opens every unnamed buffer under one URI."""
@@ -86,7 +84,7 @@ class Buffer:
     def apply_change(self, range: Range | None, text: str) -> None:
         length = len(self.lines.text)
         start, end = self.lines.get_span(range) if range else (0, length)
-        self.lines.replace_span(start, end, _replace_surrogates(text))
+        self.lines.replace_span(start, end, replace_surrogates(text))
         for edits in self._unparsed_edits, self._unsent_edits, self._unchecked_edits:
             edits.record_edit(start, length - end)
         # A fix, a completion or an undo replaces text with a complete word.
@@ -174,8 +172,3 @@ class Buffer:
                     fixes = tuple(replace(fix, start=fix.start + shift, end=fix.end + shift) for fix in finding.fixes)
                     findings.append(replace(finding, start=finding.start + shift, end=finding.end + shift, fixes=fixes))
         return findings
-
-
-def _replace_surrogates(text: str) -> str:
-    """Return `text` with each lone surrogate replaced by U+FFFD, which has the same width in every encoding."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)

@@ -1,12 +1,13 @@
 """JSON-RPC on standard input and output.
 
 pygls runs and cancels asynchronous handlers, and matches responses to the server's requests. Synchronous handlers,
-framing and validation bypass it, since its futures, threads and lsprotocol's converter would double a keystroke's latency.
-That takes private methods of `JsonRPCProtocol`, so pyproject.toml bounds the pygls version. pygls's own documents are
-not used, since they split lines where editors do not.
+framing and validation bypass it: its futures, its reader thread and lsprotocol's converter cost about as much as a
+prediction. That takes private methods of `JsonRPCProtocol`, so pyproject.toml bounds the pygls version. pygls's own
+documents are not used, since they split lines where editors do not.
 """
 
 import asyncio
+import gc
 import inspect
 import json
 import logging
@@ -125,6 +126,7 @@ class Connection(JsonRPCServer):
         loop.set_exception_handler(lambda _, context: log_exception(context.get("exception") or RuntimeError()))
         self.protocol.set_writer(io_.StdoutWriter(sys.stdout.buffer))
         sys.stdout = sys.stderr
+        gc.freeze()  # A full collection of the imported modules would delay a keystroke by tens of milliseconds.
         reader = self._open_input(sys.stdin.fileno())
         with suppress(asyncio.IncompleteReadError):
             while True:

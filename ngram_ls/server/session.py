@@ -1,9 +1,12 @@
 """The server's state for one client, which every handler receives."""
 
+import asyncio
+
 from pygls.exceptions import JsonRpcInvalidParams
 
 from ngram_ls.neural.client import NeuralClient
 from ngram_ls.neural.installation import get_model_directory
+from ngram_ls.prediction.offer_history import OfferHistory
 from ngram_ls.server.buffers import Buffer
 from ngram_ls.server.check_scheduler import CheckScheduler
 from ngram_ls.server.client import Client
@@ -22,6 +25,8 @@ class Session:
         self.neural_client = NeuralClient(get_model_directory(), self._report_neural_failure)
         self.workspaces = WorkspaceRegistry(self.client, self.neural_client)
         self.buffers: dict[str, Buffer] = {}
+        self.offer_history = OfferHistory()
+        self.prefetch_timer: asyncio.TimerHandle | None = None
         self.checker = Worker("checker")
         self.trainer = Worker("trainer")
         self.check_scheduler = CheckScheduler(self.client, self.checker)

@@ -100,8 +100,9 @@ class Document:
         The result lacks any effect that those letters have on the mask, as when they complete a recovery phrase.
         """
         edit = TextEdit(start, end, text)
-        tokens = _replace_word(self.tokens, self.mask_buffer, edit)
-        return tokens and Document(new_source, self.format, self.mask_buffer.apply_edit(edit), tokens, self.name)
+        if (tokens := _replace_word(self.tokens, self.mask_buffer, edit)) is None:
+            return None
+        return Document(new_source, self.format, self.mask_buffer.apply_edit(edit), tokens, self.name)
 
     def reparse_document(self, mask: str | None = None) -> "Document":
         """Return a document equal to a full parse of `source`, whose `mask` another process may have computed."""

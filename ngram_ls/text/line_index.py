@@ -35,10 +35,12 @@ class LineIndex:
         self.text = self.text.apply_edit(TextEdit(start, end, text))
         low = max(0, start - 1)
         new_end = start + len(text)
-        # One character more on each side, since an edit can split a CRLF or create one.
-        line_ends = low + _find_line_starts(self.text.get_slice(low, new_end + 1))[1:]
-        new_starts = line_ends[line_ends <= new_end]
         old_starts = self.line_starts
+        new_starts = old_starts[:0]
+        # One character more on each side, since an edit can split a CRLF or create one.
+        if LINE_END.search(self.text.get_slice(low, new_end)):
+            line_ends = low + _find_line_starts(self.text.get_slice(low, new_end + 1))[1:]
+            new_starts = line_ends[line_ends <= new_end]
         first, last = old_starts.searchsorted((max(1, start), end + 1))
         self.line_starts = np.concatenate((old_starts[:first], new_starts, old_starts[last:] + (new_end - end)))
 

@@ -10,6 +10,12 @@ _INITIAL_WINDOW_SIZE = 64
 """In characters. The window of a search grows from this."""
 _CHUNK = re.compile(r"\S*")
 _LINE = re.compile(r"[^\r\n]*")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def replace_surrogates(text: str) -> str:
+    """Return `text` with each lone surrogate replaced by U+FFFD, which has the same width in every encoding."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 class TextEdit(NamedTuple):
@@ -44,9 +50,10 @@ class TextBuffer:
     def __init__(self, original: str, pending: TextEdit | None = None) -> None:
         self._original = original
         self._pending = pending or TextEdit(0, 0, "")
+        self._length = len(original) + self._pending.length_delta
 
     def __len__(self) -> int:
-        return len(self._original) + self._pending.length_delta
+        return self._length
 
     @cached_property
     def text(self) -> str:
@@ -57,7 +64,9 @@ class TextBuffer:
     def get_slice(self, low: int, high: int) -> str:
         """Return `text[low:high]`, with both offsets clamped to the text."""
         start, end, text = self._pending
-        length_delta = self._pending.length_delta
+        if start <= low <= high <= start + len(text):  # Most slices are near the cursor.
+            return text[low - start : high - start]
+        length_delta = len(text) - (end - start)
         low = max(0, low)
         high = max(0, high)
         inserted = text[max(0, low - start) : max(0, high - start)]

@@ -105,6 +105,6 @@ class ScoreCache:
         document = Document.parse(word.string[: word.start()], PLAIN)
         for offset, letter in enumerate(word[0], word.start()):
             sample.nodes_by_prefix_length.append({})
-            predictor.prefetch_neural_scores(document, offset, SuggestOptions())
+            predictor.get_word_end_probability(document, offset, SuggestOptions())
             document = document.apply_edit(offset, offset, letter)
         return sample

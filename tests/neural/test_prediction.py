@@ -113,7 +113,7 @@ def test_model_reads_prose_and_the_space_before_the_word(predictor, predict_text
     contexts = predict_text(" the.")
     for text in "A **bold** one ", "A **bold** one\n", "A **bold** one is’":
         get_words(predictor, text)
-    predictor.prefetch_neural_scores(*parse_source("It ended."), SuggestOptions())
+    predictor.prefetch_states(*parse_source("It ended."), SuggestOptions())
     assert [context for context, _ in contexts[:2]] == ["A bold one "] * 2
     assert contexts[2:] == [("A bold one ", "is'"), ("It ended. ", "")]
 

@@ -20,7 +20,7 @@ class ZeppelinRescorer:
 
     def rescore(self, nbest):
         assert nbest.probabilities.sum() + nbest.other_probability == pytest.approx(1)
-        assert nbest.context_tokens.get_word(len(nbest.context_tokens) - 1) == "very"
+        assert nbest.context.tokens.get_word(nbest.context.token_index - 1) == "very"
         probabilities = (nbest.probabilities + (np.array(nbest.words) == "zeppelin")) / 2
         return replace(nbest, probabilities=probabilities, other_probability=nbest.other_probability / 2)
 

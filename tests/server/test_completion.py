@@ -152,3 +152,28 @@ def test_invoked_inline_completion_gives_continuations(editor):
     assert all(item["range"] == buffer.get_range(end, end) and item["insertText"][0] == " " for item in result["items"])
     for first_item, item in zip(first_result["items"], result["items"], strict=False):
         assert item["insertText"].startswith(first_item["insertText"])
+
+
+def test_lists_while_typing_equal_those_of_a_fresh_open(editor):
+    buffer = editor.open_buffer("A **bold** start. ")
+    for key in "Then we reached the Zanth":
+        buffer.type_text(key)
+        labels = buffer.get_labels()
+        if key in " h":
+            assert labels == editor.open_buffer(buffer.text).get_labels()
+
+
+def test_offer_that_is_typed_past_is_lowered_after_prompt_acceptances(start_editor):
+    editor = start_editor()
+    buffer = editor.open_buffer("They said")
+    for _ in range(12):
+        buffer.type_text(" co")
+        buffer.type_text(buffer.get_labels()[0].removeprefix("co"))
+    buffer.type_text(". We saw the s")
+    offer = buffer.get_labels()[0]
+    buffer.type_text(offer[1])
+    lowered_percentage, fresh_percentage = (
+        next(float(item["detail"].strip("<%")) for item in items if item["label"] == offer)
+        for items in (buffer.get_items(), editor.open_buffer(buffer.text).get_items())
+    )
+    assert lowered_percentage < fresh_percentage

@@ -1,5 +1,6 @@
 """Completion lists, and the registration of all completion methods."""
 
+import asyncio
 from itertools import accumulate
 from typing import Any
 
@@ -10,6 +11,7 @@ from ngram_ls.neural.status import get_neural_status
 from ngram_ls.prediction import Suggestion
 from ngram_ls.server.buffers import Buffer
 from ngram_ls.server.features.inline_completion import get_inline_completions, is_completion_enabled
+from ngram_ls.server.logs import log_exceptions
 from ngram_ls.server.params import Params, PositionParams, UriParams
 from ngram_ls.server.positions import Range
 from ngram_ls.server.session import Session
@@ -22,6 +24,8 @@ _DEDICATED_DELIMITERS = ("\\", "[[", "#", "@")
 _MAX_WORD_END_PROBABILITY = 0.02
 _MIN_BEST_PROBABILITY = 0.05
 _MIN_SHOWN_PROBABILITY = 0.001
+_PREFETCH_DELAY_SECONDS = 0.01
+"""After an edit. The requests for that keystroke come sooner, and the next keystroke later."""
 
 
 class _CompletionContext(Params):
@@ -40,6 +44,19 @@ class _NeuralModelParams(Params):
     text_document: UriParams | None = None
 
 
+def schedule_prefetch(session: Session, buffer: Buffer) -> None:
+    """Use the time after an edit of `buffer` for the work that the next keystroke would otherwise wait for."""
+
+    def prefetch_completions() -> None:
+        if session.buffers.get(buffer.uri) is buffer and is_completion_enabled(buffer):
+            with log_exceptions():
+                buffer.workspace.engine.completer.prefetch_completions(buffer.get_completion_document(), buffer.cursor)
+
+    if session.prefetch_timer:
+        session.prefetch_timer.cancel()
+    session.prefetch_timer = asyncio.get_running_loop().call_later(_PREFETCH_DELAY_SECONDS, prefetch_completions)
+
+
 def _get_completions(session: Session, params: _CompletionParams) -> dict[str, Any]:
     buffer = session.get_buffer(params.text_document.uri)
     offset = buffer.get_offset(params.position)
@@ -50,7 +67,7 @@ def _get_completions(session: Session, params: _CompletionParams) -> dict[str, A
     suggestions = []
     # A list that opens automatically outside a word, as after a bullet "-", would capture Enter and Tab.
     if is_completion_enabled(buffer) and (is_invoked or _ends_in_word(source.get_slice(offset - 2, offset))):
-        suggestions = buffer.workspace.engine.complete(buffer.get_document(), offset)
+        suggestions = buffer.workspace.engine.complete(buffer.get_completion_document(), offset)
     if context.has_markup_server:
         suggestions = [
             suggestion
@@ -62,9 +79,11 @@ def _get_completions(session: Session, params: _CompletionParams) -> dict[str, A
         enter_accepts = client_name.startswith(_ENTER_ACCEPTING_CLIENTS)
     if enter_accepts and is_completion_enabled(buffer) and _may_end_line(buffer, offset, suggestions):
         return {"isIncomplete": True, "items": [], "isSuppressed": True}
+    suggestions = session.offer_history.rerank_suggestions(buffer.uri, offset, suggestions)
+    prefixes = {start: source.get_slice(start, offset) for start in {suggestion.start for suggestion in suggestions}}
     ranges = buffer.lines.get_ranges([(suggestion.start, suggestion.end) for suggestion in suggestions])
     items = [
-        _build_item(suggestion, rank, range, source.get_slice(suggestion.start, offset))
+        _build_item(suggestion, rank, range, prefixes[suggestion.start])
         for rank, (suggestion, range) in enumerate(zip(suggestions, ranges, strict=True))
     ]
     _add_percentages(items, [suggestion.probability for suggestion in suggestions])
@@ -82,7 +101,8 @@ def _may_end_line(buffer: Buffer, offset: int, suggestions: list[Suggestion]) ->
     is_improbable = all(suggestion.probability < _MIN_BEST_PROBABILITY for suggestion in suggestions)
     if suggestions and (is_improbable or not _ends_in_word(previous_character)):
         return True
-    return buffer.workspace.engine.get_word_end_probability(buffer.get_document(), offset) >= _MAX_WORD_END_PROBABILITY
+    document = buffer.get_completion_document()
+    return buffer.workspace.engine.get_word_end_probability(document, offset) >= _MAX_WORD_END_PROBABILITY
 
 
 def _build_item(suggestion: Suggestion, rank: int, range: Range, prefix: str) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from lsprotocol.types import TextDocumentSaveReason, TextDocumentSyncKind
 
 from ngram_ls.server.buffers import Buffer
 from ngram_ls.server.features.autocorrect import track_corrections
+from ngram_ls.server.features.completion import schedule_prefetch
 from ngram_ls.server.params import DocumentParams, Params, UriParams
 from ngram_ls.server.positions import Range
 from ngram_ls.server.session import Session
@@ -58,10 +59,8 @@ def _change_document(session: Session, params: _DidChangeParams) -> None:
     track_corrections(session, buffer)
     session.check_scheduler.schedule_check(buffer)
     session.training_scheduler.schedule_scan(buffer.workspace)
-    engine = buffer.workspace.engine
-    is_neural_enabled = engine.settings.suggest and engine.settings.neural and not buffer.is_too_large
-    if is_neural_enabled and session.neural_client.is_available():
-        engine.completer.prefetch_completions(buffer.get_document(), buffer.cursor)
+    session.offer_history.record_edit(buffer.uri, buffer.lines.text, buffer.cursor)
+    schedule_prefetch(session, buffer)
 
 
 def _end_typing(session: Session, params: DocumentParams) -> None:

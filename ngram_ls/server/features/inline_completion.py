@@ -75,12 +75,14 @@ async def get_inline_completions(session: Session, params: _InlineCompletionPara
 async def _get_ghost_text(buffer: Buffer, offset: int, selected_text: str | None) -> str:
     engine = buffer.workspace.engine
     state_key = buffer.state_key
-    ghost_text = engine.ghost_text(buffer.get_document(), offset, selected_text)
+    ghost_text = engine.ghost_text(buffer.get_completion_document(), offset, selected_text)
     pending_passes = engine.completer.get_pending_passes()
     if not pending_passes or (not ghost_text and engine.used_neural_scores):
         return ghost_text
     await _wait_for_result(pending_passes, _GHOST_TEXT_TIMEOUT_SECONDS)
-    return engine.ghost_text(buffer.get_document(), offset, selected_text) if buffer.state_key == state_key else ""
+    if buffer.state_key != state_key:
+        return ""
+    return engine.ghost_text(buffer.get_completion_document(), offset, selected_text)
 
 
 async def _get_continuations(buffer: Buffer, offset: int) -> dict[str, Any]:
@@ -96,7 +98,12 @@ async def _get_continuations(buffer: Buffer, offset: int) -> dict[str, Any]:
         search = completer.create_continuation_search(document, offset)
         running = _last_searches[buffer] = _RunningSearch(key, search, asyncio.create_task(_run_search(buffer, search)))
         timeout = _FIRST_REPLY_TIMEOUT_SECONDS
-    await asyncio.wait([running.task], timeout=timeout)
+    try:
+        await asyncio.wait([running.task], timeout=timeout)
+    except asyncio.CancelledError:  # The user has dismissed the continuation.
+        if _last_searches.get(buffer) is running:
+            _last_searches.pop(buffer).task.cancel()
+        raise
     if running.task.cancelled() or buffer.state_key != key[0]:
         return {"items": [], "isIncomplete": False}
     if running.task.done():
