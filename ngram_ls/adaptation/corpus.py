@@ -1,19 +1,20 @@
 """The workspace corpus: its tokens, indexes and n-gram model, as one immutable snapshot."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, cast
 
+import msgspec
 import numpy as np
 
 from ngram_ls.adaptation.base_model import BaseModel
 from ngram_ls.adaptation.corpus_builder import CorpusBuilder
 from ngram_ls.adaptation.corpus_metadata import CorpusMetadata
 from ngram_ls.adaptation.positional_index import build_positional_index
-from ngram_ls.arrays import BaseIds, Bools, CorpusFormIds, Ints, WorkspaceIds, concatenate_ranges
+from ngram_ls.arrays import Array, BaseIds, Bools, CorpusFormIds, Ints, WorkspaceIds, concatenate_ranges
 from ngram_ls.lm import arrayfile
 from ngram_ls.lm.counts import NgramCounts
 from ngram_ls.lm.kneser_ney import KneserNey
@@ -24,27 +25,6 @@ from ngram_ls.text.symbol_table import BOUNDARY, TokenType
 MIN_DUPLICATE_SENTENCE_TOKENS = 9
 """Including the boundary. A repeated sentence of this length or more is a duplicate, and is counted once."""
 _KIND = "workspace corpus"
-_ARRAY_NAME_BY_FIELD = {
-    "word_of_form": "word_of_form",
-    "case_of_form": "case_of_form",
-    "form_counts": "form_counts",
-    "mid_sentence_form_counts": "form_uses",
-    "form_ids": "stream",
-    "token_spans": "token_spans",
-    "positional_index": "concordance",
-    "sentence_boundaries": "edges",
-    "sentence_hashes": "hashes",
-    "is_counted": "is_counted",
-    "long_sentence_hashes": "long_hashes",
-    "long_sentences": "long_sentences",
-    "document_starts": "document_starts",
-    "passage_starts": "passage_starts",
-    "word_counts": "uses",
-    "passage_frequencies": "passage_counts",
-    "base_ids": "base_ids",
-    "non_word_ids": "marks",
-}
-"""The names in the file format. Change _KIND with any of them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +36,8 @@ class Corpus:
     """The document `names`, the fingerprint of the `base` model, and the caller's entries."""
     word_of_form: WorkspaceIds
     case_of_form: Ints
+    form_occurrences: Ints
+    """Unlike the other counts, these include duplicate sentences."""
     form_counts: Ints
     mid_sentence_form_counts: Ints
     """Occurrences directly after a word, where capitalization is informative."""
@@ -78,6 +60,8 @@ class Corpus:
     word_counts: Ints
     passage_frequencies: Ints
     """By workspace id: the number of occurrences, and of passages that contain the word."""
+    word_hashes: Ints
+    """By workspace id: one byte, for `positional_index`."""
     base_ids: BaseIds
     non_word_ids: WorkspaceIds
 
@@ -96,7 +80,7 @@ class Corpus:
         )
         passage_starts = _find_passage_starts(sentences, document_starts)
 
-        is_counted, long_hashes, long_sentences = find_duplicate_sentences(sentences)
+        is_counted, long_hashes, long_sentences = find_duplicate_sentences(lengths, sentences.hashes)
         counted_form_ids = form_ids[np.append(True, np.repeat(is_counted, lengths))]
         ids = id_of_form.take(counted_form_ids)
         counts = NgramCounts.from_ids(vocabulary, ids, order)
@@ -107,21 +91,25 @@ class Corpus:
         mid_sentence_counts = np.bincount(
             counted_form_ids[1:][is_word.take(counted_form_ids[:-1])], minlength=len(table.forms)
         )
-        used_forms = sorted(np.flatnonzero(np.bincount(form_ids)).tolist(), key=table.forms.__getitem__)
+        form_occurrences = np.bincount(form_ids)
+        used_forms = sorted(np.flatnonzero(form_occurrences).tolist(), key=table.forms.__getitem__)
         sorted_forms = np.array(used_forms)[id_of_form[used_forms].argsort(kind="stable")]
         corpus_form_of_form = np.zeros(len(table.forms), np.int32)
         corpus_form_of_form[sorted_forms] = np.arange(len(sorted_forms))
+        word_hashes = np.zeros(len(vocabulary), np.uint8)
+        word_hashes[id_of_form[sorted_forms]] = table.hash_of_word.values[table.word_of_form.values[sorted_forms]]
         return cls(
             model=KneserNey.from_counts(counts),
             forms=StringArray.from_strings([table.forms[form] for form in sorted_forms.tolist()]),
             metadata={**(metadata or CorpusMetadata()), "names": names, "base": base.fingerprint},
             word_of_form=id_of_form[sorted_forms],
             case_of_form=table.case_of_form.values[sorted_forms],
+            form_occurrences=form_occurrences[sorted_forms].astype(np.int32),
             form_counts=np.bincount(counted_form_ids[1:], minlength=len(table.forms))[sorted_forms].astype(np.int32),
             mid_sentence_form_counts=mid_sentence_counts[sorted_forms].astype(np.int32),
             form_ids=corpus_form_of_form.take(form_ids),
             token_spans=builder.concatenate_spans(),
-            positional_index=build_positional_index(form_ids, id_of_form),
+            positional_index=build_positional_index(form_ids, id_of_form, word_hashes),
             sentence_boundaries=sentences.boundaries,
             sentence_hashes=sentences.hashes,
             is_counted=is_counted,
@@ -131,30 +119,45 @@ class Corpus:
             passage_starts=passage_starts,
             word_counts=counts.counts[0],
             passage_frequencies=count_passage_frequencies(ids[1:], passage_of_token, len(vocabulary)),
+            word_hashes=word_hashes,
             base_ids=base.model.vocabulary.get_ids(vocabulary.words),
             non_word_ids=vocabulary.find_non_word_ids(),
         )
 
     @classmethod
-    def load(cls, path: Path) -> "Corpus":
-        def build_corpus(arrays: arrayfile.Arrays, metadata: dict[str, Any]) -> Corpus:
-            model = KneserNey.from_arrays(arrayfile.select_prefix("model", arrays))
-            forms = StringArray.from_arrays(arrayfile.select_prefix("forms", arrays))
-            stored = arrayfile.select_prefix("corpus", arrays)
-            return cls(
-                model,
-                forms,
-                cast(CorpusMetadata, metadata),
-                **{field: stored[name] for field, name in _ARRAY_NAME_BY_FIELD.items()},
-            )
-
-        return arrayfile.read_arrays(path, _KIND, build_corpus)
+    def load(cls, path: Path, *, should_verify: bool = True) -> "Corpus":
+        return arrayfile.read_arrays(path, _KIND, cls._from_arrays, should_verify=should_verify)
 
     def save(self, path: Path) -> None:
-        stored = {name: getattr(self, field) for field, name in _ARRAY_NAME_BY_FIELD.items()}
-        groups = {"model": self.model.to_arrays(), "forms": self.forms.to_arrays(), "corpus": stored}
+        arrayfile.write_arrays(path, _KIND, *self._to_arrays(), is_durable=False)
+
+    def compute_lazy_arrays(self) -> "Corpus":
+        """Return this corpus, which may be from `update_corpus`, with all its arrays in memory."""
+        arrays, metadata = self._to_arrays()
+        return self._from_arrays({name: np.asarray(array) for name, array in arrays.items()}, metadata)
+
+    @classmethod
+    def _from_arrays(cls, arrays: arrayfile.Arrays, metadata: dict[str, Any]) -> "Corpus":
+        if "files" in metadata:
+            signatures = msgspec.json.decode(arrays["signatures"].data)
+            metadata["files"] = dict(zip(metadata["files"], signatures, strict=True))
+        return cls(
+            KneserNey.from_arrays(arrayfile.select_prefix("model", arrays)),
+            StringArray.from_arrays(arrayfile.select_prefix("forms", arrays)),
+            cast(CorpusMetadata, metadata),
+            **arrayfile.select_prefix("corpus", arrays),
+        )
+
+    def _to_arrays(self) -> tuple[dict[str, Array], dict[str, Any]]:
+        stored = {field.name: getattr(self, field.name) for field in fields(self)}
+        metadata = dict(stored.pop("metadata"))
+        groups = {"model": stored.pop("model").to_arrays(), "forms": stored.pop("forms").to_arrays(), "corpus": stored}
         arrays = {name: array for group in groups.items() for name, array in arrayfile.add_prefix(*group).items()}
-        arrayfile.write_arrays(path, _KIND, arrays, self.metadata, is_durable=False)
+        if "files" in metadata:
+            # msgspec is ten times as fast as the header's `json`, but it rejects the names that are not valid Unicode.
+            arrays["signatures"] = np.frombuffer(msgspec.json.encode(list(metadata["files"].values())), np.uint8)
+            metadata["files"] = list(metadata["files"])
+        return arrays, metadata
 
     def copy_documents(self, names: Collection[str], builder: CorpusBuilder) -> None:
         """Add the documents `names` to `builder`, without reading their files again."""
@@ -237,13 +240,13 @@ class Corpus:
         return self._unique_sentences[sentences]
 
 
-def find_duplicate_sentences(sentences: Sentences) -> tuple[Bools, Ints, Ints]:
-    """Return the fields `is_counted`, `long_sentence_hashes` and `long_sentences` of a corpus of `sentences`."""
-    is_counted = np.diff(sentences.boundaries) < MIN_DUPLICATE_SENTENCE_TOKENS
+def find_duplicate_sentences(lengths: Ints, hashes: Ints) -> tuple[Bools, Ints, Ints]:
+    """Return `is_counted`, `long_sentence_hashes` and `long_sentences` for sentences with `lengths` and `hashes`."""
+    is_counted = lengths < MIN_DUPLICATE_SENTENCE_TOKENS
     long_sentences = np.flatnonzero(~is_counted)
     # `np.unique` would need a stable sort, which takes three times as long.
-    long_sentences = long_sentences[sentences.hashes[long_sentences].argsort()]
-    hashes = sentences.hashes[long_sentences]
+    long_sentences = long_sentences[hashes[long_sentences].argsort()]
+    hashes = hashes[long_sentences]
     run_starts = np.flatnonzero(np.diff(hashes, prepend=~hashes[:1]))
     first_copies = np.minimum.reduceat(long_sentences, run_starts)
     is_counted[first_copies] = True

@@ -2,8 +2,8 @@
 
 from bisect import bisect_left
 from collections.abc import Collection
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,27 +12,16 @@ from ngram_ls.adaptation.base_model import BaseModel
 from ngram_ls.adaptation.corpus import Corpus, count_passage_frequencies, find_duplicate_sentences
 from ngram_ls.adaptation.corpus_builder import CorpusBuilder
 from ngram_ls.adaptation.corpus_metadata import CorpusMetadata
-from ngram_ls.adaptation.positional_index import build_positional_index
+from ngram_ls.adaptation.positional_index import MAX_WORD_COUNT, build_positional_index, update_positional_index
 from ngram_ls.arrays import Bools, Ints, concatenate_ranges, count_values
 from ngram_ls.lm.kneser_ney_update import update_model
 from ngram_ls.lm.splice import Splice
 from ngram_ls.lm.strings import StringArray
 from ngram_ls.lm.vocabulary import RESERVED, UNKNOWN, Vocabulary
-from ngram_ls.text.passages import Sentences
-from ngram_ls.text.symbol_table import BOUNDARY, TokenType, get_token_type
+from ngram_ls.text.symbol_table import TokenType, get_token_type
 
 MAX_CHANGED_FRACTION = 0.1
 """If more of the tokens are removed or added, counting all of them again is faster."""
-_BLOCK_SIZE = 1 << 15
-"""In tokens. It bounds the size of temporary arrays."""
-
-
-class _Run(NamedTuple):
-    """Consecutive documents of the previous corpus or, if `is_added`, of the new documents."""
-
-    is_added: bool
-    first: int
-    end: int
 
 
 class _Merge(NamedTuple):
@@ -43,73 +32,96 @@ class _Merge(NamedTuple):
     is_new: Bools
 
 
+class _Splices(NamedTuple):
+    """How the new documents replace the removed ones, in each unit."""
+
+    documents: Splice
+    passages: Splice
+    sentences: Splice
+    tokens: Splice
+
+
 def update_corpus(
     previous: Corpus, kept_names: Collection[str], builder: CorpusBuilder, base: BaseModel, metadata: CorpusMetadata
 ) -> Corpus:
-    """Return the corpus of the documents `kept_names` of `previous`, and those of `builder`, which have other names."""
-    token_counts = previous.count_document_tokens()
-    changed_count = sum(map(len, builder.forms.values())) + sum(
-        map(token_counts.__getitem__, token_counts.keys() - kept_names)
-    )
-    if changed_count > MAX_CHANGED_FRACTION * len(previous.form_ids) or previous.metadata["base"] != base.fingerprint:
+    """Return the corpus of the documents `kept_names` of `previous`, and those of `builder`, which have other names.
+
+    Its largest arrays are lazy. Before any other use, save and load it, or call `compute_lazy_arrays`.
+    """
+    removed_documents = np.array([index for index, name in enumerate(previous.names) if name not in kept_names], int)
+    added_count = sum(map(len, builder.forms.values()))
+    removed_count = np.diff(_get_document_boundaries(previous))[removed_documents].sum()
+    if (
+        added_count + removed_count > MAX_CHANGED_FRACTION * len(previous.form_ids)
+        or added_count + len(previous.model.vocabulary) > MAX_WORD_COUNT
+        or previous.metadata["base"] != base.fingerprint
+    ):
         previous.copy_documents(kept_names, builder)
         return Corpus.from_builder(builder, base, metadata)
 
     added = Corpus.from_builder(builder, base)
-    names = sorted([*kept_names, *added.names])
-    runs = _list_runs(names, previous, added)
-    words, forms = _merge_vocabularies(previous, added, runs)
-    corpus, previous_sentences = _concatenate_runs(previous, added, runs, forms)
+    splices = _build_splices(previous, added, removed_documents)
+    removed_form_ids = previous.form_ids[np.append(0, splices.tokens.deleted_indices)]
+    kept_occurrences = previous.form_occurrences - count_values(removed_form_ids[1:], len(previous.forms))
+    words, forms = _merge_vocabularies(previous, added, kept_occurrences > 0)
+    form_occurrences = forms.splice.apply_to(kept_occurrences)
+    form_occurrences[forms.id_of_added] += count_values(added.form_ids[1:], len(added.forms))
     old_word_of_form = words.splice.index_map.take(previous.word_of_form)
     added_word_of_form = words.id_of_added.take(added.word_of_form)
+    removed_index = build_positional_index(removed_form_ids, previous.word_of_form, previous.word_hashes)
     corpus = replace(
-        corpus,
-        metadata={**metadata, "names": names, "base": base.fingerprint},
+        _splice_text(previous, added, splices, forms),
+        metadata={**metadata, "names": sorted([*kept_names, *added.names]), "base": base.fingerprint},
         forms=_merge_strings(previous.forms, added.forms, forms),
         word_of_form=forms.splice.apply_to(old_word_of_form, added_word_of_form[forms.is_new]),
         case_of_form=forms.splice.apply_to(previous.case_of_form, added.case_of_form[forms.is_new]),
+        form_occurrences=form_occurrences,
+        word_hashes=words.splice.apply_to(previous.word_hashes, added.word_hashes[words.is_new]),
         base_ids=words.splice.apply_to(previous.base_ids, added.base_ids[words.is_new]),
+        positional_index=update_positional_index(
+            previous.positional_index,
+            splices.tokens,
+            words.splice,
+            removed_index,
+            added.positional_index,
+            words.id_of_added,
+        ),
     )
-    with ThreadPoolExecutor(1) as executor:  # Most of the index's time is a sort, which releases the GIL.
-        index = executor.submit(build_positional_index, corpus.form_ids, corpus.word_of_form)
-        vocabulary = _build_vocabulary(previous.model.vocabulary, added.model.vocabulary, words)
-        removed_sentences, added_sentences = _find_changed_sentences(previous, corpus, previous_sentences)
-        removed_counts = _count_sentences(previous, previous.model.vocabulary, removed_sentences)
-        counts: dict[str, Any] = _count_sentences(corpus, vocabulary, added_sentences)
-        for field in counts:
-            splice = forms.splice if field.endswith("form_counts") else words.splice
-            counts[field] += splice.apply_to(getattr(previous, field) - removed_counts[field])
-        removed_ids = previous.get_word_ids(removed_sentences)
-        added_ids = corpus.get_word_ids(added_sentences)
-        model = update_model(previous.model, vocabulary, words.splice, removed_ids, added_ids)
-    non_word_ids = vocabulary.find_non_word_ids()
-    return replace(corpus, model=model, positional_index=index.result(), non_word_ids=non_word_ids, **counts)
+    corpus = _update_duplicates(previous, corpus, splices.sentences)
+
+    new_words = added.model.vocabulary.get_words(np.flatnonzero(words.is_new))
+    vocabulary = previous.model.vocabulary.apply_splice(words.splice, new_words)
+    removed_sentences, added_sentences = _find_changed_sentences(previous, corpus, splices.sentences)
+    removed_counts = _count_sentences(previous, previous.model.vocabulary, removed_sentences)
+    counts: dict[str, Any] = _count_sentences(corpus, vocabulary, added_sentences)
+    for field in counts:
+        splice = forms.splice if field.endswith("form_counts") else words.splice
+        counts[field] += splice.apply_to(getattr(previous, field) - removed_counts[field])
+    removed_ids = previous.get_word_ids(removed_sentences)
+    added_ids = corpus.get_word_ids(added_sentences)
+    model = update_model(previous.model, vocabulary, words.splice, removed_ids, added_ids)
+    return replace(corpus, model=model, non_word_ids=_merge_non_word_ids(previous, added, words), **counts)
 
 
-def _list_runs(names: list[str], previous: Corpus, added: Corpus) -> list[_Run]:
-    sources = {
-        name: (is_added, index)
-        for is_added in (False, True)
-        for index, name in enumerate((previous, added)[is_added].names)
-    }
-    runs: list[_Run] = []
-    for is_added, index in map(sources.__getitem__, names):
-        is_continued = runs and (runs[-1].is_added, runs[-1].end) == (is_added, index)
-        runs.append(_Run(is_added, runs.pop().first if is_continued else index, index + 1))
-    return runs
+def _get_document_boundaries(corpus: Corpus) -> Ints:
+    return corpus.sentence_boundaries[corpus.document_starts]
 
 
-def _get_token_slice(corpus: Corpus, run: _Run) -> slice:
-    """Return the token indices of `run`, without the boundary before it."""
-    start, end = corpus.sentence_boundaries[corpus.document_starts[[run.first, run.end]]].tolist()
-    return slice(start + 1, end + 1)
+def _build_splices(previous: Corpus, added: Corpus, removed_documents: Ints) -> _Splices:
+    insertion_points = np.array([bisect_left(previous.names, name) for name in added.names], int)
+    documents = Splice(len(previous.names), removed_documents, insertion_points)
+    old_passages = previous.passage_starts.searchsorted(previous.document_starts)
+    added_passages = added.passage_starts.searchsorted(added.document_starts)
+    return _Splices(
+        documents,
+        documents.expand_rows(old_passages, np.diff(added_passages)),
+        documents.expand_rows(previous.document_starts, np.diff(added.document_starts)),
+        # A document has the boundary after each of its sentences, so token 0 belongs to none.
+        documents.expand_rows(_get_document_boundaries(previous) + 1, np.diff(_get_document_boundaries(added))),
+    )
 
 
-def _get_tokens(corpus: Corpus, run: _Run) -> Ints:
-    return corpus.form_ids[_get_token_slice(corpus, run)]
-
-
-def _merge_vocabularies(previous: Corpus, added: Corpus, runs: list[_Run]) -> tuple[_Merge, _Merge]:
+def _merge_vocabularies(previous: Corpus, added: Corpus, is_form_kept: Bools) -> tuple[_Merge, _Merge]:
     """Return the merges of the words and of the forms. Those that no document has any longer are deleted."""
     vocabulary = previous.model.vocabulary
     added_words = added.model.vocabulary.words
@@ -127,12 +139,9 @@ def _merge_vocabularies(previous: Corpus, added: Corpus, runs: list[_Run]) -> tu
         form_positions[index] = position = bisect_left(previous.forms, form, start, end)
         is_form_old[index] = position < end and previous.forms[position] == form
 
-    is_form_used = np.zeros(len(previous.forms), np.bool_)
+    is_form_used = is_form_kept.copy()
     is_word_used = np.arange(len(vocabulary)) < len(RESERVED)
     is_form_used[form_positions[is_form_old]] = True
-    for run in runs:
-        if not run.is_added:
-            is_form_used[_get_tokens(previous, run)] = True
     is_word_used[previous.word_of_form[is_form_used]] = is_word_used[word_positions[is_word_old]] = True
     return _build_merge(is_word_used, word_positions, is_word_old), _build_merge(
         is_form_used, form_positions, is_form_old
@@ -144,88 +153,73 @@ def _build_merge(is_used: Bools, positions: Ints, is_old: Bools) -> _Merge:
     return _Merge(splice, splice.find_new_indices(positions, is_old).astype(np.int32), ~is_old)
 
 
-def _build_vocabulary(previous: Vocabulary, added: Vocabulary, merge: _Merge) -> Vocabulary:
-    if merge.splice.is_identity:
-        return previous
-    words = merge.splice.apply_to(np.array(previous.words, object), np.array(added.words, object)[merge.is_new])
-    return Vocabulary.from_sorted_words(words.tolist())
+def _merge_non_word_ids(previous: Corpus, added: Corpus, words: _Merge) -> Ints:
+    kept_ids = words.splice.index_map.take(np.setdiff1d(previous.non_word_ids, words.splice.deleted_indices))
+    return np.union1d(kept_ids, words.id_of_added.take(added.non_word_ids)).astype(previous.non_word_ids.dtype)
 
 
 def _merge_strings(previous: StringArray, added: StringArray, merge: _Merge) -> StringArray:
-    old_lengths = np.diff(previous.starts)
     added_lengths = np.diff(added.starts)
-    deleted = merge.splice.deleted_indices
     new_lengths = added_lengths[merge.is_new]
-    byte_splice = Splice(
-        len(previous.utf8),
-        concatenate_ranges(previous.starts[deleted], old_lengths[deleted]),
-        previous.starts[merge.splice.insertion_points].repeat(new_lengths),
-    )
+    byte_splice = merge.splice.expand_rows(previous.starts, new_lengths)
     utf8 = byte_splice.apply_to(previous.utf8, added.utf8[merge.is_new.repeat(added_lengths)])
-    return StringArray(utf8, np.append(0, merge.splice.apply_to(old_lengths, new_lengths).cumsum()).astype(np.int32))
+    return StringArray(utf8, merge.splice.apply_to_starts(previous.starts, new_lengths))
 
 
-def _concatenate_runs(previous: Corpus, added: Corpus, runs: list[_Run], forms: _Merge) -> tuple[Corpus, Ints]:
-    """Return `previous` with the tokens and sentences of `runs`, and the previous index of each sentence, or -1."""
-    empty = np.empty(0, np.int64)
-    tokens_by_run = [_get_tokens(added if run.is_added else previous, run) for run in runs]
-    form_ids = np.full(1 + sum(map(len, tokens_by_run)), BOUNDARY, np.int32)
-    token_spans = [previous.token_spans[:1]]
-    boundaries = [np.array([0])]
-    hashes = [added.sentence_hashes[:0]]
-    document_starts = [empty]
-    passage_starts = [empty]
-    previous_sentences = [empty]
-    sentence_count = 0
-    for run, tokens in zip(runs, tokens_by_run, strict=True):
-        source, id_map = (added, forms.id_of_added) if run.is_added else (previous, forms.splice.index_map)
-        first, end = source.document_starts[[run.first, run.end]].tolist()
-        for start in range(0, len(tokens), _BLOCK_SIZE):  # `take` would copy all the indices to 64 bits.
-            block = tokens[start : start + _BLOCK_SIZE]
-            offset = boundaries[-1][-1] + 1 + start
-            form_ids[offset : offset + len(block)] = id_map.take(block)
-        token_spans.append(source.token_spans[_get_token_slice(source, run)])
-        # Each part keeps its first boundary, so that none is empty. The duplicates are dropped below.
-        boundaries.append(
-            source.sentence_boundaries[first : end + 1] + (boundaries[-1][-1] - source.sentence_boundaries[first])
-        )
-        hashes.append(source.sentence_hashes[first:end])
-        document_starts.append(source.document_starts[run.first : run.end] + (sentence_count - first))
-        passages = slice(*source.passage_starts.searchsorted([first, end]))
-        passage_starts.append(source.passage_starts[passages] + (sentence_count - first))
-        previous_sentences.append(np.full(end - first, -1) if run.is_added else np.arange(first, end))
-        sentence_count += end - first
-    sentences = Sentences(np.concatenate([[0], *(part[1:] for part in boundaries)]), np.concatenate(hashes))
-    is_counted, long_hashes, long_sentences = find_duplicate_sentences(sentences)
-    corpus = replace(
+def _splice_text(previous: Corpus, added: Corpus, splices: _Splices, forms: _Merge) -> Corpus:
+    """Return `previous` with the new tokens, sentences, passages and documents."""
+    documents, passages, sentences, tokens = splices
+    renumber_forms = None if forms.splice.is_identity else partial(np.take, forms.splice.index_map, mode="clip")
+    added_form_ids = forms.id_of_added.take(added.form_ids[1:])
+    return replace(
         previous,
-        form_ids=form_ids,
-        token_spans=np.concatenate(token_spans),
-        sentence_boundaries=sentences.boundaries,
-        sentence_hashes=sentences.hashes,
-        is_counted=is_counted,
-        long_sentence_hashes=long_hashes,
-        long_sentences=long_sentences,
-        document_starts=np.concatenate([*document_starts, [sentence_count]]),
-        passage_starts=np.concatenate([*passage_starts, [sentence_count]]),
+        form_ids=tokens.apply_lazily(previous.form_ids, tokens.inserted_indices, added_form_ids, renumber_forms),
+        token_spans=tokens.apply_lazily(previous.token_spans, tokens.inserted_indices, added.token_spans[1:]),
+        sentence_boundaries=sentences.apply_to_starts(previous.sentence_boundaries, np.diff(added.sentence_boundaries)),
+        sentence_hashes=sentences.apply_to(previous.sentence_hashes, added.sentence_hashes),
+        document_starts=documents.apply_to_starts(previous.document_starts, np.diff(added.document_starts)),
+        passage_starts=passages.apply_to_starts(previous.passage_starts, np.diff(added.passage_starts)),
     )
-    return corpus, np.concatenate(previous_sentences)
 
 
-def _find_changed_sentences(previous: Corpus, corpus: Corpus, previous_sentences: Ints) -> tuple[Ints, Ints]:
+def _update_duplicates(previous: Corpus, corpus: Corpus, splice: Splice) -> Corpus:
+    """Return `corpus` with the results of `find_duplicate_sentences`, after the `splice` of its sentences.
+
+    Sentences are bucketed by the low 16 bits of their hashes, and only the buckets that changed are searched again.
+    """
+    is_bucket_changed = np.zeros(1 << 16, np.bool_)
+    is_bucket_changed[previous.sentence_hashes[splice.deleted_indices].astype(np.uint16)] = True
+    is_bucket_changed[corpus.sentence_hashes[splice.inserted_indices].astype(np.uint16)] = True
+    sentences = np.flatnonzero(is_bucket_changed.take(corpus.sentence_hashes.astype(np.uint16)))
+    lengths = corpus.sentence_boundaries[sentences + 1] - corpus.sentence_boundaries[sentences]
+    is_counted = splice.apply_to(previous.is_counted)
+    is_counted[sentences], hashes, first_copies = find_duplicate_sentences(lengths, corpus.sentence_hashes[sentences])
+
+    old_hashes = previous.long_sentence_hashes
+    outdated = np.flatnonzero(is_bucket_changed.take(old_hashes.astype(np.uint16)))
+    hash_splice = Splice(len(old_hashes), outdated, old_hashes.searchsorted(hashes))
+    long_sentences = previous.long_sentences + splice.compute_shifts(previous.long_sentences)
+    return replace(
+        corpus,
+        is_counted=is_counted,
+        long_sentence_hashes=hash_splice.apply_to(old_hashes, hashes),
+        long_sentences=hash_splice.apply_to(long_sentences, sentences[first_copies]),
+    )
+
+
+def _find_changed_sentences(previous: Corpus, corpus: Corpus, splice: Splice) -> tuple[Ints, Ints]:
     """Return the counted sentences to remove from `previous` and to add to `corpus`: all those of changed passages.
 
     A kept passage changes if it gains or loses the counted copy of a duplicate sentence.
     """
-    kept = np.flatnonzero(previous_sentences >= 0)
-    is_changed = np.ones(len(previous_sentences), np.bool_)
-    is_changed[kept] = corpus.is_counted[kept] != previous.is_counted[previous_sentences[kept]]
+    is_changed = splice.apply_to(previous.is_counted) != corpus.is_counted
+    is_changed[splice.inserted_indices] = True
     passages = np.unique(corpus.get_passage_indices(np.flatnonzero(is_changed)))
     starts = corpus.passage_starts[passages]
-    is_changed[concatenate_ranges(starts, corpus.passage_starts[passages + 1] - starts)] = True
-    is_removed = previous.is_counted.copy()
-    is_removed[previous_sentences[~is_changed]] = False
-    return np.flatnonzero(is_removed), np.flatnonzero(is_changed & corpus.is_counted)
+    added = concatenate_ranges(starts, corpus.passage_starts[passages + 1] - starts)
+    old_indices = splice.apply_to(np.arange(splice.old_length, dtype=np.int32), -1)[added]
+    removed = np.union1d(splice.deleted_indices, old_indices[old_indices >= 0])
+    return removed[previous.is_counted[removed]], added[corpus.is_counted[added]]
 
 
 def _count_sentences(corpus: Corpus, vocabulary: Vocabulary, sentences: Ints) -> dict[str, Ints]:

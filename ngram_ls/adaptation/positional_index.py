@@ -1,7 +1,10 @@
 """A positional index of a token sequence, as one sorted array.
 
-An entry packs a word id, the low bits of the two preceding ids, and the position. The positions of a word are then one
-slice, and those of a bigram or trigram a narrower slice, with false positives that the caller must filter out.
+An entry packs a word id, a hash of each of the two preceding words, and the position. The positions of a word are then
+one slice, and those of a bigram or trigram a narrower slice, with false positives that the caller must filter out.
+
+Unlike ids, hashes do not change with the vocabulary, and no context extends past a boundary. So replacing a document
+preserves the order of all other entries.
 """
 
 from collections.abc import Sequence
@@ -9,42 +12,83 @@ from collections.abc import Sequence
 import numpy as np
 
 from ngram_ls.arrays import Ints, WorkspaceIds
+from ngram_ls.lm.splice import Splice
+from ngram_ls.lm.vocabulary import BOUNDARY
 
 _SHIFTS = (42, 34, 28)
 _MASKS = ((1 << 21) - 1, (1 << 8) - 1, (1 << 6) - 1)
+MAX_WORD_COUNT = _MASKS[0]
+_WORD_SHIFT = _SHIFTS[0]
 _POSITION_MASK = (1 << _SHIFTS[-1]) - 1
 _BATCH_SIZE = 1 << 16
 """In entries. It bounds the size of temporary arrays."""
 
 
-def build_positional_index(form_ids: Ints, word_of_form: WorkspaceIds) -> Ints:
-    """Return the index of the words of the tokens `form_ids`."""
+def build_positional_index(form_ids: Ints, word_of_form: WorkspaceIds, word_hashes: Ints) -> Ints:
+    """Return the index of the words of the tokens `form_ids`. `word_hashes` are by word id."""
     entries = np.empty(len(form_ids), np.int64)
     for start in range(0, len(entries), _BATCH_SIZE):
         first = max(0, start - len(_SHIFTS))
         end = min(len(entries), start + _BATCH_SIZE)
         ids = word_of_form.take(form_ids[first:end]).astype(np.int64)
-        batch = np.arange(first, end)
-        for distance, (shift, mask) in enumerate(zip(_SHIFTS, _MASKS, strict=True)):
-            batch[distance:] |= (ids[: -distance or None] & mask) << shift
+        hashes = word_hashes.take(ids).astype(np.int64)
+        batch = (ids & _MASKS[0]) << _WORD_SHIFT | np.arange(first, end)
+        batch[1:] |= (hashes[:-1] & _MASKS[1]) << _SHIFTS[1]
+        batch[2:] |= (hashes[:-2] & _MASKS[2]) * (ids[1:-1] != BOUNDARY) << _SHIFTS[2]
         entries[start:end] = batch[start - first :]
     entries.sort()
     return entries
 
 
+def update_positional_index(
+    index: Ints, tokens: Splice, words: Splice, removed_index: Ints, added_index: Ints, word_of_added: WorkspaceIds
+) -> Ints:
+    """Return, as a lazy array, `index` after the splices of its `tokens` and `words`.
+
+    `removed_index` is that of the deleted tokens and `added_index` that of the new ones, each after a boundary.
+    `word_of_added` has the new id of each word id of `added_index`.
+    """
+    removed_entries = _replace_positions(removed_index[1:], tokens.deleted_indices)
+    added_words = word_of_added.take(added_index[1:] >> _WORD_SHIFT).astype(np.int64)
+    added_entries = added_index[1:] & (1 << _WORD_SHIFT) - 1
+    # The entries of a new word go before all those of the next old one.
+    old_words = words.apply_to(np.arange(words.old_length), words.insertion_points).take(added_words)
+    is_word_old = ~np.isin(added_words, words.inserted_indices)
+    queries = old_words << _WORD_SHIFT | _replace_positions(added_entries, tokens.insertion_points) * is_word_old
+    splice = Splice(len(index), index.searchsorted(removed_entries), index.searchsorted(queries))
+    word_shifts = words.build_shift_table(_WORD_SHIFT)
+
+    def renumber_entries(entries: Ints) -> Ints:
+        if not words.is_identity:
+            entries += word_shifts.take(entries >> _WORD_SHIFT, mode="clip")
+        entries += tokens.compute_shifts(entries.astype(np.int32) & _POSITION_MASK)
+        return entries
+
+    new_entries = added_words << _WORD_SHIFT | _replace_positions(added_entries, tokens.inserted_indices)
+    return splice.apply_lazily(index, splice.inserted_indices, new_entries, renumber_entries)
+
+
+def _replace_positions(entries: Ints, positions: Ints) -> Ints:
+    """Return `entries` with `positions[n - 1]` in place of each position `n`."""
+    new_entries: Ints = entries & ~_POSITION_MASK | positions.take((entries & _POSITION_MASK) - 1)
+    return new_entries
+
+
 def sample_word_positions(index: Ints, ids: WorkspaceIds, max_count: int) -> tuple[Ints, Ints]:
     """Return up to `max_count` evenly spaced positions of each of `ids`, concatenated, and each sample's size."""
-    keys = ids.astype(np.int64) << _SHIFTS[0]
-    return _sample_ranges(index, keys, keys + (1 << _SHIFTS[0]), max_count)
+    keys = ids.astype(np.int64) << _WORD_SHIFT
+    return _sample_ranges(index, keys, keys + (1 << _WORD_SHIFT), max_count)
 
 
-def sample_history_positions(index: Ints, history: Sequence[int], max_count: int) -> Ints:
+def sample_history_positions(index: Ints, word_hashes: Ints, history: Sequence[int], max_count: int) -> Ints:
     """Return sorted positions of `history[-1]`: up to `max_count` each for its unigram, bigram and trigram."""
     key = 0
     lower_bounds = []
     upper_bounds = []
-    for word_id, shift, mask in zip(reversed(history), _SHIFTS, _MASKS, strict=False):
-        key |= (word_id & mask) << shift
+    context = history[-2:-1] if BOUNDARY in history[-2:-1] else history[-3:-1]
+    fields = [*map(word_hashes.item, context), *history[-1:]]
+    for field, shift, mask in zip(reversed(fields), _SHIFTS, _MASKS, strict=False):
+        key |= (field & mask) << shift
         lower_bounds.append(key)
         upper_bounds.append(key + (1 << shift))
     positions = np.sort(_sample_ranges(index, np.array(lower_bounds), np.array(upper_bounds), max_count)[0])

@@ -17,4 +17,4 @@ def find_word_positions(corpus: Corpus, workspace_id: int) -> Ints:
 
 def sample_ngram_positions(corpus: Corpus, history: Sequence[int], max_count: int) -> Ints:
     """Return `sample_history_positions` of the workspace ids `history` in `corpus`."""
-    return sample_history_positions(corpus.positional_index, history, max_count)
+    return sample_history_positions(corpus.positional_index, corpus.word_hashes, history, max_count)

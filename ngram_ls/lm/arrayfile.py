@@ -16,13 +16,14 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, TypeVar
-from zlib import crc32
 
 import numpy as np
+from zlib_ng.zlib_ng import crc32  # Equal to that of zlib, and four times as fast.
 
 from ngram_ls.arrays import Array
 from ngram_ls.bundled import get_bundled_path
 from ngram_ls.errors import NgramError
+from ngram_ls.lm.splice import SplicedArray
 
 MAGIC = b"ngram-ls"
 VERSION = 1
@@ -76,28 +77,39 @@ def write_arrays(
     *,
     is_durable: bool = True,
 ) -> None:
-    stored = {name: np.ascontiguousarray(array, array.dtype.newbyteorder("<")) for name, array in arrays.items()}
-    shapes = {name: [array.dtype.str, array.shape] for name, array in stored.items()}
+    shapes = {name: [array.dtype.newbyteorder("<").str, array.shape] for name, array in arrays.items()}
     header = json.dumps({"version": VERSION, "kind": kind, "facts": metadata or {}, "arrays": shapes}).encode()
-    parts: list[bytes | memoryview] = [_UINT32.pack(len(header)), header]
-    size = _HEADER_START + len(header)
-    for array in stored.values():
-        parts += [bytes(-size % _ALIGNMENT), array.reshape(-1).view(np.uint8).data]
-        size += -size % _ALIGNMENT + array.nbytes
-    checksum = 0
-    for part in parts:
-        checksum = crc32(part, checksum)
     try:
         with write_atomically(path, mode, is_durable=is_durable) as file:
-            file.writelines([MAGIC, _UINT32.pack(checksum), *parts])
+            file.write(MAGIC + _UINT32.pack(0))
+            checksum = 0
+            for part in _iterate_parts(header, arrays):
+                checksum = crc32(part, checksum)
+                file.write(part)
+            file.seek(len(MAGIC))
+            file.write(_UINT32.pack(checksum))
     except OSError as error:
         raise NgramError(f"cannot write {path}: {error.strerror}") from error
 
 
-def read_arrays(path: Path, kind: str, build: Callable[[Arrays, dict[str, Any]], Loaded]) -> Loaded:
+def _iterate_parts(header: bytes, arrays: Mapping[str, Array | SplicedArray]) -> Iterator[bytes | memoryview]:
+    """Yield all that follows the checksum."""
+    yield _UINT32.pack(len(header)) + header
+    size = _HEADER_START + len(header)
+    for array in arrays.values():
+        yield bytes(-size % _ALIGNMENT)
+        size += -size % _ALIGNMENT
+        for block in array.iterate_blocks() if isinstance(array, SplicedArray) else [array]:
+            yield np.ascontiguousarray(block, block.dtype.newbyteorder("<")).reshape(-1).view(np.uint8).data
+            size += block.nbytes
+
+
+def read_arrays(
+    path: Path, kind: str, build: Callable[[Arrays, dict[str, Any]], Loaded], *, should_verify: bool = True
+) -> Loaded:
     """Return `build(arrays, metadata)` for the file at `path`. Raise NgramError if it is invalid or not of `kind`."""
     try:
-        contents = _load_verified_file(path)
+        contents = _load_file(path, should_verify)
         end = _HEADER_START + _UINT32.unpack_from(contents, _HEADER_START - _UINT32.size)[0]
         header = json.loads(contents[_HEADER_START:end])
         if header["version"] != VERSION:
@@ -131,16 +143,16 @@ def name_by_index(prefix: str, arrays: list[Array]) -> dict[str, Array]:
     return add_prefix(prefix, {str(index): array for index, array in enumerate(arrays)})
 
 
-def _load_verified_file(path: Path) -> mmap.mmap | bytes:
+def _load_file(path: Path, should_verify: bool) -> mmap.mmap | bytes:
     with path.open("rb") as file:
         if file.read(len(MAGIC)) != MAGIC:
             raise NgramError(f"{path} is not an ngram-ls model file")
         (expected_checksum,) = _UINT32.unpack(file.read(_UINT32.size))
         checksum = 0
         # Unlike access through the map, read() does not add the pages to the resident set.
-        while block := file.read(_READ_BLOCK_SIZE):
+        while should_verify and (block := file.read(_READ_BLOCK_SIZE)):
             checksum = crc32(block, checksum)
-        if checksum != expected_checksum:
+        if should_verify and checksum != expected_checksum:
             raise ValueError("wrong checksum")
         # Windows cannot delete a file that any process has mapped, which would keep erased text in the cache.
         if sys.platform == "win32" and not path.is_relative_to(get_bundled_path("models")):

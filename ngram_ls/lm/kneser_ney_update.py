@@ -1,5 +1,6 @@
 """Adds sentences to a Kneser-Ney model and removes others, without counting the rest of its text again."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,11 +8,8 @@ import numpy as np
 from ngram_ls.arrays import Bools, Ints, sum_by_group
 from ngram_ls.lm.kneser_ney import KneserNey, OverlayArray, count_frequencies, sum_by_context
 from ngram_ls.lm.splice import Splice
-from ngram_ls.lm.trie import ABSENT, Trie, pack_keys
+from ngram_ls.lm.trie import ABSENT, WORD_BITS, WORD_MASK, Trie, pack_keys
 from ngram_ls.lm.vocabulary import BOUNDARY, Vocabulary
-
-_BLOCK_SIZE = 1 << 15
-"""The number of elements in one pass, which keeps temporary arrays small."""
 
 
 @dataclass
@@ -36,6 +34,7 @@ def update_model(
     """Return the model that training would give without the sentences `removed_ids` and with `added_ids`.
 
     `word_splice` turns the vocabulary of `model`, which `removed_ids` refer to, into `vocabulary`, that of `added_ids`.
+    The arrays of the bigrams and longer n-grams are lazy: see `Splice.apply_lazily`.
     """
     levels = _list_changed_ngrams(model.trie, word_splice, removed_ids, added_ids)
     stored_counts = [model.word_counts, *(level.original for level in model.counts)]
@@ -62,20 +61,20 @@ def update_model(
         splice = Splice(len(stored_counts[index]), level.positions[~is_kept], level.positions[~level.is_old])
         nodes = splice.find_new_indices(level.positions, level.is_old)
 
-        trie.keys.append(splice.apply_to(model.trie.keys[index - 1]))
-        if len(stored_counts[index]):
-            _renumber_keys(trie, index + 1, parent_splice, word_splice)
-        new_keys = pack_keys(parent_nodes[level.parents], word_ids[level.last_words])
-        trie.keys[-1][splice.inserted_indices] = new_keys[~level.is_old]
-        counts.append(splice.apply_to(stored_counts[index]))
-        counts[-1][nodes[is_kept]] = new[is_kept]
+        new_keys = pack_keys(parent_nodes[level.parents], word_ids[level.last_words])[~level.is_old]
+        renumber_keys = _build_key_renumbering(parent_splice, word_splice)
+        trie.keys.append(
+            splice.apply_lazily(model.trie.keys[index - 1], splice.inserted_indices, new_keys, renumber_keys)
+        )
+        counts.append(splice.apply_lazily(stored_counts[index], nodes[is_kept], new[is_kept]))
         counts_of_counts[index, 1:] += (count_frequencies(new) - count_frequencies(old))[1:]
 
-        sums.append(parent_splice.apply_to(model.context_sums[index - 1].original))
-        changes = sum_by_context(level.parents, new, len(parent_nodes)) - sum_by_context(
-            level.parents, old, len(parent_nodes)
-        )
-        sums[-1][parent_nodes[is_parent_kept]] += changes[is_parent_kept]
+        stored_sums = model.context_sums[index - 1].original
+        parents = levels[index - 1]
+        new_sums = sum_by_context(level.parents, new, len(parent_nodes))
+        new_sums -= sum_by_context(level.parents, old, len(parent_nodes))
+        new_sums[parents.is_old] += stored_sums[parents.positions[parents.is_old]]
+        sums.append(parent_splice.apply_lazily(stored_sums, parent_nodes[is_parent_kept], new_sums[is_parent_kept]))
     return KneserNey(
         vocabulary, trie, word_counts, [*map(OverlayArray, counts)], [*map(OverlayArray, sums)], counts_of_counts
     )
@@ -136,13 +135,16 @@ def _compute_adjusted_counts(levels: list[_Level], stored_counts: list[Ints]) ->
     return old_counts, new_counts
 
 
-def _renumber_keys(trie: Trie, level: int, parent_splice: Splice, word_splice: Splice) -> None:
-    """Replace the old indices of the parents and words in the keys of `level` with the new ones, in place."""
-    keys = trie.keys[level - 2]
-    if parent_splice.is_identity and word_splice.is_identity:
-        return
-    for start in range(0, len(keys), _BLOCK_SIZE):
-        block = slice(start, start + _BLOCK_SIZE)
-        words = trie.get_last_words(level, block)
-        words = words if word_splice.is_identity else word_splice.index_map.take(words)
-        keys[block] = pack_keys(parent_splice.index_map.take(trie.get_parents(level, block)), words)
+def _build_key_renumbering(parent_splice: Splice, word_splice: Splice) -> Callable[[Ints], Ints]:
+    """Return a function that gives keys the new indices of their parents and words, in place."""
+    parent_shifts = parent_splice.build_shift_table(WORD_BITS)
+    word_shifts = word_splice.build_shift_table()
+
+    def renumber_keys(keys: Ints) -> Ints:
+        if not word_splice.is_identity:
+            keys += word_shifts.take(keys & WORD_MASK, mode="clip")
+        if not parent_splice.is_identity:
+            keys += parent_shifts.take(keys >> WORD_BITS, mode="clip")
+        return keys
+
+    return renumber_keys

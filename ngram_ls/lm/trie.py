@@ -16,19 +16,19 @@ ABSENT = -1
 MAX_ORDER = 5
 MAX_READ_ORDER = 10
 """Other toolkits' models may exceed MAX_ORDER, which limits only training."""
-_WORD_BITS = 32
-_WORD_MASK = (1 << _WORD_BITS) - 1
+WORD_BITS = 32
+WORD_MASK = (1 << WORD_BITS) - 1
 _MIN_QUERIES_TO_SORT = 200
 """Sorted queries make a binary search cache-friendly, but few do not repay the sort."""
 
 
 def pack_keys(parents: Ints, words: Ints) -> Ints:
-    keys: Ints = parents.astype(np.int64) << _WORD_BITS | words
+    keys: Ints = parents.astype(np.int64) << WORD_BITS | words
     return keys
 
 
 def unpack_keys(keys: Ints) -> tuple[Ints, Ints]:
-    return keys >> _WORD_BITS, keys & _WORD_MASK
+    return keys >> WORD_BITS, keys & WORD_MASK
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +49,11 @@ class Trie:
         """Return the context of each of `nodes`, as a node of `level - 1`."""
         if level == 1:
             return np.zeros(self.word_count, np.int64)[nodes]
-        return self.keys[level - 2][nodes] >> _WORD_BITS
+        return self.keys[level - 2][nodes] >> WORD_BITS
 
     def get_last_words(self, level: int, nodes: Ints | slice = slice(None)) -> Ints:
         if level > 1:
-            return self.keys[level - 2][nodes] & _WORD_MASK
+            return self.keys[level - 2][nodes] & WORD_MASK
         return np.arange(*nodes.indices(self.word_count)) if isinstance(nodes, slice) else nodes
 
     def get_ngrams(self, level: int, nodes: Ints | slice = slice(None)) -> Ints:
@@ -72,7 +72,7 @@ class Trie:
         """Return the number of nodes at `level` whose context starts with BOUNDARY. They sort first."""
         count = BOUNDARY + 1
         for keys in self.keys[: level - 1]:
-            count = int(keys.searchsorted(count << _WORD_BITS))
+            count = int(keys.searchsorted(count << WORD_BITS))
         return count if level > 1 else 0
 
     def find_children(self, level: int, parents: Ints, words: Ints) -> Ints:
@@ -109,7 +109,7 @@ class Trie:
         for length in range(1, min(len(history), self.order - 1) + 1):
             node, *later_words = history[-length:]
             for keys, word in zip(self.keys, later_words, strict=False):
-                key = int(node) << _WORD_BITS | int(word)
+                key = int(node) << WORD_BITS | int(word)
                 node = int(keys.searchsorted(key))
                 if node == len(keys) or keys[node] != key:
                     node = ABSENT
@@ -120,5 +120,5 @@ class Trie:
     def find_successors(self, level: int, node: int, words: range) -> slice:
         """Return the nodes at `level + 1` that extend `node` by an id in `words`."""
         keys = self.keys[level - 1]
-        parent = node << _WORD_BITS
+        parent = node << WORD_BITS
         return slice(int(keys.searchsorted(parent | words.start)), int(keys.searchsorted(parent | words.stop)))

@@ -10,6 +10,7 @@ import numpy as np
 
 from ngram_ls.arrays import Array, Ints
 from ngram_ls.lm.arrayfile import Arrays
+from ngram_ls.lm.splice import Splice
 
 BOUNDARY = 0
 """Separates sentences: <s> as a context, </s> as a prediction. It never occurs inside an n-gram."""
@@ -17,6 +18,25 @@ UNKNOWN = 1
 RESERVED = ("</s>", "<unk>")
 START = "<s>"
 _LAST_CHARACTER = chr(0x10FFFF)
+MAX_EXTRA_WORDS = 2000
+"""The number of words that may be added to a vocabulary before its trie is rebuilt."""
+
+
+class _ExtendedTrie:
+    """A marisa trie, which is immutable, and `extra_words`, whose key ids follow those of the trie."""
+
+    def __init__(self, trie: marisa_trie.Trie, extra_words: list[str]) -> None:
+        self._trie = trie
+        self._size = len(trie)
+        self._extra_words = extra_words
+        self._extra_keys = {word: key for key, word in enumerate(extra_words, self._size)}
+
+    def get(self, word: str, default: int) -> int:
+        key: int = self._trie.get(word, self._extra_keys.get(word, default))
+        return key
+
+    def restore_key(self, key: int) -> str:
+        return self._trie.restore_key(key) if key < self._size else self._extra_words[key - self._size]
 
 
 class Vocabulary:
@@ -24,6 +44,7 @@ class Vocabulary:
 
     def __init__(self, size: int) -> None:
         self._size = size
+        self._extra_words: list[str] = []
 
     @classmethod
     def from_words(cls, words: Iterable[str]) -> "Vocabulary":
@@ -41,19 +62,42 @@ class Vocabulary:
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Vocabulary":
         vocabulary = cls(len(arrays["id_of_key"]) - 1)
-        vocabulary._trie = marisa_trie.Trie().frombytes(arrays["trie"].tobytes())
+        vocabulary._marisa_trie = marisa_trie.Trie().frombytes(arrays["trie"].tobytes())
+        if "extra_words" in arrays:
+            vocabulary._extra_words = arrays["extra_words"].tobytes().decode().split("\n")
         vocabulary._id_of_key = arrays["id_of_key"]
         vocabulary._key_of_id = _invert_permutation(arrays["id_of_key"][:-1])
         return vocabulary
 
+    def apply_splice(self, splice: Splice, new_words: list[str]) -> "Vocabulary":
+        """Return the vocabulary after `splice`, which inserts `new_words`. None of them has a line feed."""
+        trie_size = len(self._marisa_trie)
+        extra_words = [*self._extra_words, *new_words]
+        # A deleted word must not stay in the trie, since it would stay in the cache.
+        if len(extra_words) > MAX_EXTRA_WORDS or np.any(self._key_of_id[splice.deleted_indices] < trie_size):
+            words = splice.apply_to(np.array(self.words, object), np.array(new_words, object))
+            return Vocabulary.from_sorted_words(words.tolist())
+        key_of_id = splice.apply_to(self._key_of_id, len(self) + np.arange(len(new_words)))
+        extra_ids = np.flatnonzero(key_of_id >= trie_size)
+        vocabulary = Vocabulary(len(key_of_id))
+        vocabulary._marisa_trie = self._marisa_trie
+        vocabulary._extra_words = [extra_words[key - trie_size] for key in key_of_id[extra_ids].tolist()]
+        key_of_id[extra_ids] = trie_size + np.arange(len(extra_ids))
+        vocabulary._key_of_id = key_of_id
+        return vocabulary
+
     @cached_property
-    def _trie(self) -> marisa_trie.Trie:
+    def _marisa_trie(self) -> marisa_trie.Trie:
         return marisa_trie.Trie(self.words, num_tries=1)
+
+    @cached_property
+    def _trie(self) -> "marisa_trie.Trie | _ExtendedTrie":
+        return _ExtendedTrie(self._marisa_trie, self._extra_words) if self._extra_words else self._marisa_trie
 
     @cached_property
     def _key_of_id(self) -> Ints:
         """marisa assigns its own key ids."""
-        return np.fromiter(map(self._trie.key_id, self.words), np.int32, self._size)
+        return np.fromiter(map(self._marisa_trie.key_id, self.words), np.int32, self._size)
 
     @cached_property
     def _id_of_key(self) -> Ints:
@@ -61,13 +105,16 @@ class Vocabulary:
         return np.append(_invert_permutation(self._key_of_id), np.int32(UNKNOWN))
 
     def to_arrays(self) -> dict[str, Array]:
-        return {"trie": np.frombuffer(self._trie.tobytes(), np.uint8), "id_of_key": self._id_of_key}
+        arrays = {"trie": np.frombuffer(self._marisa_trie.tobytes(), np.uint8), "id_of_key": self._id_of_key}
+        if self._extra_words:
+            arrays["extra_words"] = np.frombuffer("\n".join(self._extra_words).encode(), np.uint8)
+        return arrays
 
     def __len__(self) -> int:
         return self._size
 
     def __contains__(self, word: str) -> bool:
-        return word in self._trie
+        return bool(self._trie.get(word, -1) >= 0)
 
     def get_id(self, word: str) -> int:
         """Return the id of `word`, or UNKNOWN."""
@@ -87,11 +134,13 @@ class Vocabulary:
         """All words, by id. The first access is too slow for the keystroke path."""
         return self.get_words(np.arange(len(self)))
 
-    def find_prefix_range(self, prefix: str) -> range:
+    def find_prefix_range(self, prefix: str, within: range | None = None) -> range:
+        """Return the ids of the words that start with `prefix`. `within` is the result for a shorter prefix."""
         keys = self._key_of_id.data
         restore_key = self._trie.restore_key
-        first = bisect_left(keys, prefix, len(RESERVED), key=restore_key)
-        return range(first, bisect_left(keys, prefix + _LAST_CHARACTER, first, key=restore_key))
+        start, stop = (len(RESERVED), len(keys)) if within is None else (within.start, within.stop)
+        first = bisect_left(keys, prefix, start, stop, key=restore_key)
+        return range(first, bisect_left(keys, prefix + _LAST_CHARACTER, first, stop, key=restore_key))
 
     def find_non_word_ids(self) -> Ints:
         """Return the reserved ids and those of tokens that do not start with a letter."""

@@ -75,12 +75,12 @@ class Cache:
         pointer, directory = max(pointers)
         return directory / pointer.file_name
 
-    def load_corpus(self) -> tuple[Path | None, Corpus | None]:
+    def load_corpus(self, should_verify: bool = True) -> tuple[Path | None, Corpus | None]:
         previous_path = None
         # Another process may replace the generation between the reads of the pointer and of the file.
         while (path := self.find_current_generation()) and path != previous_path:
             with suppress(NgramError):
-                return path, Corpus.load(path)
+                return path, Corpus.load(path, should_verify=should_verify)
             previous_path = path
         return path, None
 
@@ -96,7 +96,7 @@ class Cache:
             with suppress(OSError, NgramError):
                 directory = create_private_directory(cache_root, _WORKSPACES_DIRECTORY, self._key)
                 corpus.save(directory / pointer.file_name)
-                with write_atomically(directory / _POINTER_FILE) as file:
+                with write_atomically(directory / _POINTER_FILE, is_durable=False) as file:
                     file.write(json.dumps(pointer).encode())
                 stored_path = directory / pointer.file_name
                 break

@@ -1,10 +1,12 @@
 """The corpus that one process has loaded, synchronized with the cache and the workspace's files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ngram_ls.adaptation.base_model import BaseModel
 from ngram_ls.adaptation.corpus import Corpus
+from ngram_ls.errors import NgramError
 from ngram_ls.workspace.cache import Cache, delete_orphaned_caches
 from ngram_ls.workspace.scan import ProgressCallback, TrainingResult, WorkspaceScan, get_corpus_problems, get_scope
 from ngram_ls.workspace.settings import Settings
@@ -31,10 +33,10 @@ class CorpusStore:
             problems.append(f"{self.cache.directory.parents[1]} could not be written, so the learned text {location}")
         return problems
 
-    def preload_corpus(self) -> None:
-        """Verify and map a new generation for the next `reload_corpus`. The GIL is mostly released meanwhile."""
+    def preload_corpus(self, should_verify: bool = True) -> None:
+        """Map a new generation for the next `reload_corpus`. The GIL is mostly released meanwhile."""
         if self.cache.find_current_generation() != self.generation:
-            self._preloaded = self.cache.load_corpus()
+            self._preloaded = self.cache.load_corpus(should_verify)
 
     def reload_corpus(self, settings: Settings) -> bool:
         """Load a new generation, unless its scope differs from that of `settings`. Return whether `corpus` changed."""
@@ -59,11 +61,19 @@ class CorpusStore:
         return not self._is_current(self._scan_workspace(settings), base)
 
     def update_corpus(
-        self, settings: Settings, base: BaseModel, progress: ProgressCallback | None, rebuild: bool, should_store: bool
+        self,
+        settings: Settings,
+        base: BaseModel,
+        progress: ProgressCallback | None,
+        rebuild: bool,
+        should_store: bool,
+        saved_paths: Sequence[Path] = (),
     ) -> TrainingResult:
+        """Train on the changed files. With `saved_paths`, a large workspace is not scanned for other changes."""
         delete_orphaned_caches()
         self.reload_corpus(settings)
-        scan = self._scan_workspace(settings)
+        scan = WorkspaceScan.from_saved_files(self.root, settings, self.corpus, saved_paths)
+        scan = scan or self._scan_workspace(settings)
         read_count = 0
         if (
             rebuild
@@ -76,8 +86,10 @@ class CorpusStore:
                     scan = self._scan_workspace(settings)
                 if rebuild or not self._is_current(scan, base):
                     reusable_corpus = None if rebuild else self._load_previous_corpus()
-                    self.corpus, read_count = scan.build_corpus(reusable_corpus, base, progress)
-                    self.generation = self._store_corpus(self.corpus) if should_store else None
+                    corpus, read_count = scan.build_corpus(reusable_corpus, base, progress)
+                    generation = self._store_corpus(corpus) if should_store else None
+                    self.corpus = _load_new_corpus(generation) or corpus.compute_lazy_arrays()
+                    self.generation = generation
                     self._last_loaded = (self.cache.find_current_generation(), scan.scope)
                     self._has_write_failed = should_store and not self.generation
                 else:
@@ -95,3 +107,10 @@ class CorpusStore:
         return (
             is_in_memory_only or self.generation == self.cache.find_current_generation()
         ) and scan.is_corpus_current(self.corpus, base)
+
+
+def _load_new_corpus(generation: Path | None) -> Corpus | None:
+    """Return the `generation` that this process has just written, or None if there is none or it has been deleted."""
+    with suppress(NgramError):
+        return Corpus.load(generation, should_verify=False) if generation else None
+    return None

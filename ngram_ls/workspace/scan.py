@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -21,8 +21,8 @@ from ngram_ls.text.file_filters import get_text_skip_reason
 from ngram_ls.text.files import read_text
 from ngram_ls.text.formats import PLAIN, detect_format
 from ngram_ls.text.formats.masking import LatexOptions
-from ngram_ls.workspace.discovery import DocumentListing, TooLargeError
-from ngram_ls.workspace.paths import FileSignature
+from ngram_ls.workspace.discovery import DocumentListing, TooLargeError, list_documents
+from ngram_ls.workspace.paths import FileSignature, resolve_path
 from ngram_ls.workspace.settings import Settings
 from ngram_ls.workspace.size_estimate import exceeds_text_size
 
@@ -30,6 +30,8 @@ MAX_BYTES = 200_000_000
 """Of all documents. It is checked before any is parsed, so that a larger workspace is refused quickly."""
 MAX_TOKENS = 30_000_000
 """Bounds the memory of training."""
+MIN_PARTIAL_SCAN_FILES = 2000
+"""With fewer documents, a scan of all takes no noticeable time."""
 _MIN_BATCH_COUNT = 200
 """For a workspace of MAX_TOKENS. The limit is checked after each batch."""
 _NANOSECONDS_PER_SECOND = 10**9
@@ -80,6 +82,22 @@ class WorkspaceScan:
                 raise TooLargeError(f"{MAX_BYTES // 1_000_000} MB of documents")
         except TooLargeError as error:
             return cls(DocumentListing(root), get_scope(settings), settings.latex_options, str(error))
+        return cls(listing, get_scope(settings), settings.latex_options, None)
+
+    @classmethod
+    def from_saved_files(
+        cls, root: Path | None, settings: Settings, corpus: Corpus | None, paths: Sequence[Path]
+    ) -> "WorkspaceScan | None":
+        """Return the state that `corpus` records, updated for `paths` only, or None if a full scan is needed."""
+        if not (root and corpus and paths) or len(corpus.names) < MIN_PARTIAL_SCAN_FILES:
+            return None
+        if corpus.metadata["scope"] != get_scope(settings):
+            return None
+        listing = DocumentListing(root, dict(corpus.metadata["files"]), problems=corpus.metadata["problems"])
+        for path in map(resolve_path, paths):
+            if not path.is_relative_to(root) or not (files := list_documents(root, settings, path).files):
+                return None
+            listing.files |= files
         return cls(listing, get_scope(settings), settings.latex_options, None)
 
     def is_corpus_current(self, corpus: Corpus | None, base: BaseModel) -> bool:

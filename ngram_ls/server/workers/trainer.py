@@ -8,14 +8,24 @@ from ngram_ls.errors import NgramError
 from ngram_ls.server.workers import jobs
 from ngram_ls.server.workers.job_loop import JobLoop
 
+_engines: dict[str | None, Engine] = {}
+"""That of the last job, by root. It has the corpus loaded, which takes longer than a small update."""
+
 
 def _run_job(job_loop: JobLoop, job: jobs.TrainerJob) -> object:
     """Return the result of `job` and its CPU time in seconds, from which the server computes a cooldown."""
     start_time = time.process_time()
-    engine = Engine(job.config.root, settings=job.config.settings)
+    engine = _engines.get(job.config.root) or Engine(job.config.root, settings=job.config.settings)
+    _engines.clear()  # After an error, the next job must start from the cache.
+    engine.configure(job.config.settings)
     engine.record_editor_excludes(job.config.editor_name)
-    if isinstance(job, jobs.Scan):
-        return engine.is_stale(), time.process_time() - start_time
+    result = engine.is_stale() if isinstance(job, jobs.Scan) else _train_engine(job_loop, engine, job.rebuild)
+    _engines[job.config.root] = engine
+    return result, time.process_time() - start_time
+
+
+def _train_engine(job_loop: JobLoop, engine: Engine, rebuild: bool) -> int:
+    """Return the number of files read."""
     percent = 0
 
     def report_progress(done_count: int, total_count: int) -> None:
@@ -24,10 +34,10 @@ def _run_job(job_loop: JobLoop, job: jobs.TrainerJob) -> object:
             percent = 100 * done_count // max(1, total_count)
             job_loop.send_reply(jobs.Reply(progress=(done_count, total_count)))
 
-    result = engine.learn(report_progress, afresh=job.rebuild)
+    result = engine.learn(report_progress, afresh=rebuild)
     if not result.is_stored:
         raise NgramError(f"neither {engine.cache_directory.parents[1]} nor the temporary directory can be written to")
-    return result.read, time.process_time() - start_time
+    return result.read
 
 
 if __name__ == "__main__":
