@@ -5,8 +5,9 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
+from pathlib import Path
 
 from ngram_ls.errors import NgramError
 from ngram_ls.server.check_scheduler import CheckScheduler
@@ -33,10 +34,12 @@ _TRAINER_RESTART_FILE_COUNT = 20
 class TrainingPriority(IntEnum):
     SCAN = 0
     """Train only if files have changed, and report no progress otherwise."""
-    TRAIN = 1
-    INITIAL = 2
+    SAVE = 1
+    """Train on the saved files. In a large workspace, other changes wait for the scan that follows."""
+    TRAIN = 2
+    INITIAL = 3
     """Ends only after open documents are rechecked: their earlier findings may flag the workspace's terms."""
-    REBUILD = 3
+    REBUILD = 4
 
 
 @dataclass
@@ -45,6 +48,7 @@ class _WorkspaceState:
     scan_timer: asyncio.TimerHandle | None = None
     poll_timer: asyncio.TimerHandle | None = None
     last_error: str | None = None
+    saved_paths: list[Path] = field(default_factory=list)
 
     def start_cooldown(self, cpu_seconds: float = 0) -> None:
         seconds = min(max(_MIN_COOLDOWN_SECONDS, _COOLDOWN_PER_CPU_SECOND * cpu_seconds), _MAX_COOLDOWN_SECONDS)
@@ -80,6 +84,11 @@ class TrainingScheduler:
         if not self._task or self._task.done():
             self._task = asyncio.create_task(self._run_requests())
         return self._task
+
+    def train_on_saved_file(self, workspace: Workspace, path: Path | None) -> None:
+        if path and workspace in self._states:
+            self._states[workspace].saved_paths.append(path)
+        self.request_training(workspace, TrainingPriority.SAVE if path else TrainingPriority.TRAIN)
 
     def schedule_scan(self, workspace: Workspace) -> None:
         """Schedule a rate-limited scan. Called on any activity, because clients report few file changes or none."""
