@@ -8,7 +8,6 @@ from ngram_ls.server.features.completion import schedule_prefetch
 from ngram_ls.server.params import DocumentParams, Params, UriParams
 from ngram_ls.server.positions import Range
 from ngram_ls.server.session import Session
-from ngram_ls.server.training_scheduler import TrainingPriority
 from ngram_ls.server.workspaces import uri_to_path
 
 
@@ -86,7 +85,7 @@ def _save_document(session: Session, params: DocumentParams) -> None:
         if is_automatic:  # Automatic saves can occur every second.
             session.training_scheduler.schedule_scan(workspace)
         else:
-            session.training_scheduler.request_training(workspace, TrainingPriority.TRAIN)
+            session.training_scheduler.train_on_saved_file(workspace, uri_to_path(uri))
 
 
 def _close_document(session: Session, params: DocumentParams) -> None:
