@@ -122,6 +122,10 @@ class Server:
         server = psutil.Process(self.process.pid)
         return [server, *server.children(recursive=True)]
 
+    def get_cpu_seconds(self) -> float:
+        """Return the total user and system time of the processes."""
+        return sum(sum(process.cpu_times()[:2]) for process in self.list_processes())
+
     def get_resident_mb(self) -> float:
         """Return the total proportional set size of the processes, or their resident size where it is unavailable."""
         total = 0
@@ -197,6 +201,13 @@ class Buffer:
             line = self._apply_to_last_line(item.get("range") or {"start": self._get_cursor()}, item["insertText"])
             return line.removeprefix(self.lines[-1])
         return ""
+
+    def get_continuations(self) -> list[str]:
+        """Return the texts of an invoked inline completion, which may be only their first words."""
+        result = self._send_request(
+            "textDocument/inlineCompletion", position=self._get_cursor(), context={"triggerKind": 1}
+        )
+        return [item["insertText"] for item in _get_items(result)]
 
     def get_diagnostics(self) -> list[Json]:
         """Return the final diagnostics of the current version."""

@@ -1,7 +1,8 @@
 """Type a writer's text continuously, and measure the share of completion requests that had neural scores.
 
-Each keystroke is followed at once by a completion request. A word is five characters, and the intervals between
-keystrokes are log-normal. Typing starts at the end of a document that already has START_CHARACTERS of text.
+Each keystroke is followed at once by requests for the list and for ghost text. A word is five characters, and the
+intervals between keystrokes are log-normal. Typing starts at the end of a document that already has START_CHARACTERS of
+text. Each speed is measured without the model and with it.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import random
 import statistics
 import time
 from collections import Counter
+from itertools import product
 from pathlib import Path
 
 from benchmarks.client import SERVE, Buffer, Server
@@ -18,10 +20,23 @@ from benchmarks.predict import WORD
 START_CHARACTERS = 5000
 _INTERVAL_SIGMA = 0.4
 _IDLE_SECONDS = 3
+_CONTINUATION_COUNT = 10
+_CONTINUATION_INTERVAL_SECONDS = 0.5
 
 
-def get_cpu_seconds(server: Server) -> float:
-    return sum(sum(process.cpu_times()[:2]) for process in server.list_processes())
+def time_continuations(buffer: Buffer, words: list[str]) -> dict[str, float]:
+    """Request a continuation before each of `words`, and return figures for the first replies."""
+    latencies = []
+    word_counts = []
+    for word in words:
+        buffer.type_text(" ")
+        start_time = time.perf_counter()
+        texts = buffer.get_continuations()
+        latencies.append(time.perf_counter() - start_time)
+        word_counts.append(len(texts[0].split()) if texts else 0)
+        buffer.type_text(word)
+        time.sleep(_CONTINUATION_INTERVAL_SECONDS)
+    return {"continuation_max_ms": 1000 * max(latencies), "continuation_min_words": min(word_counts)}
 
 
 def replay_typing(server: Server, writer: Path, words_per_minute: int, seconds: float) -> dict[str, float]:
@@ -34,14 +49,15 @@ def replay_typing(server: Server, writer: Path, words_per_minute: int, seconds: 
     buffer = Buffer(server, writer / "corpus" / path.name, text[:start])
     while (status := server.request("ngram/neuralModel", {}))["state"] == "loading":
         time.sleep(0.1)
-    if status["state"] != "running":
+    if status["state"] not in ("running", "disabled"):
         raise SystemExit(status["description"])
     counts = Counter[str]()
     latencies = []
-    start_cpu_seconds = get_cpu_seconds(server)
+    start_cpu_seconds = server.get_cpu_seconds()
     start_time = time.perf_counter()
     due_time = start_time
-    for offset in range(start, min(len(text), start + int(seconds / interval))):
+    end = text.rindex(" ", start, start + int(seconds / interval))
+    for offset in range(start, end):
         due_time += interval * rng.lognormvariate(-(_INTERVAL_SIGMA**2) / 2, _INTERVAL_SIGMA)
         time.sleep(max(0, due_time - time.perf_counter()))
         request_time = time.perf_counter()
@@ -51,9 +67,10 @@ def replay_typing(server: Server, writer: Path, words_per_minute: int, seconds: 
             latencies.append(time.perf_counter() - request_time)
             kind = "after_letter" if prefix_length else "before_letter"
             counts.update({kind: 1, f"scored_{kind}": server.request("ngram/neuralModel", {})["usedLastTime"]})
-    cpu_share = (get_cpu_seconds(server) - start_cpu_seconds) / (time.perf_counter() - start_time)
+            buffer.get_ghost_text()
+    cpu_share = (server.get_cpu_seconds() - start_cpu_seconds) / (time.perf_counter() - start_time)
     time.sleep(_IDLE_SECONDS)
-    idle_start_cpu_seconds = get_cpu_seconds(server)
+    idle_start_cpu_seconds = server.get_cpu_seconds()
     time.sleep(_IDLE_SECONDS)
     return {
         "requests": len(latencies),
@@ -64,8 +81,9 @@ def replay_typing(server: Server, writer: Path, words_per_minute: int, seconds: 
         "p50_ms": 1000 * statistics.median(latencies),
         "p99_ms": 1000 * statistics.quantiles(latencies, n=100)[-1],
         "cpu_percent": 100 * cpu_share,
-        "idle_cpu_percent": 100 * (get_cpu_seconds(server) - idle_start_cpu_seconds) / _IDLE_SECONDS,
+        "idle_cpu_percent": 100 * (server.get_cpu_seconds() - idle_start_cpu_seconds) / _IDLE_SECONDS,
         "resident_mb": server.get_resident_mb(),
+        **time_continuations(buffer, text[end:].split()[:_CONTINUATION_COUNT]),
     }
 
 
@@ -78,11 +96,15 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=60, help="of typing at each speed")
     args = parser.parse_args()
     writer = args.writer.resolve()
-    for speed in args.speeds:
-        with Server(args.server, writer / "corpus", args.home) as server:
+    for speed, is_neural in product(args.speeds, (False, True)):
+        with Server(args.server, writer / "corpus", args.home, initializationOptions={"neural": is_neural}) as server:
             server.wait_until_indexed()
             figures = replay_typing(server, writer, speed, args.seconds)
-        print(speed, json.dumps({name: round(value, 2) for name, value in figures.items()}))
+        print(
+            speed,
+            "neural" if is_neural else "n-gram",
+            json.dumps({name: round(value, 2) for name, value in figures.items()}),
+        )
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ costs one key and adds no space. It must match the word exactly, letter case and
 
 import argparse
 import json
+import random
 import re
 import statistics
 import tempfile
@@ -67,8 +68,15 @@ def sample_words(writer: Path, stride: int, names_only: bool) -> Iterator[tuple[
 
 
 def measure_words(
-    predictor: Predictor, writer: Path, stride: int, pause_seconds: float = 0, names_only: bool = False
+    predictor: Predictor,
+    writer: Path,
+    stride: int,
+    pause_seconds: float = 0,
+    names_only: bool = False,
+    miss_rate: float = 0,
 ) -> dict[str, float]:
+    """`miss_rate` is the probability that the typist overlooks a right first suggestion."""
+    rng = random.Random(0)
     counts: Counter[str] = Counter()
     seconds: list[float] = []
     for name, text, words in sample_words(writer, stride, names_only):
@@ -91,7 +99,7 @@ def measure_words(
                     counts.update(top1=word in suggestions[:1], top3=word in suggestions[:3])
                 if word in suggestions[:5]:
                     keys[5] = min(keys[5], typed + 1)
-                if word in suggestions[:1]:
+                if word in suggestions[:1] and rng.random() >= miss_rate:
                     keys[1] = typed + 1
                     break
             counts.update(words=1, letters=len(word), keys1=keys[1], keys5=keys[5])
@@ -145,6 +153,7 @@ def run(
     home: Path | None = None,
     pause_seconds: float = 0,
     names_only: bool = False,
+    miss_rate: float = 0,
 ) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as empty:
         root = Path(empty) if cold else writer / "corpus"
@@ -153,7 +162,7 @@ def run(
             indexed = time.perf_counter() - server.start_time
             if ghost:
                 return measure_ghost_text(server, writer, stride, pause_seconds, names_only)
-            figures = measure_words(LspPredictor(server, root), writer, stride, pause_seconds, names_only)
+            figures = measure_words(LspPredictor(server, root), writer, stride, pause_seconds, names_only, miss_rate)
             return {**figures, "indexed_s": indexed, "resident_mb": server.get_resident_mb()}
 
 
@@ -165,14 +174,14 @@ def main() -> None:
     parser.add_argument("--home", type=Path, help="the server's home directory (default: an empty one)")
     parser.add_argument("--pause", type=float, default=0, help="seconds to wait before each sampled word")
     parser.add_argument("--names", action="store_true", help="sample only the writer's frequent names")
+    parser.add_argument("--miss-rate", type=float, default=0, help="the share of right first items that go unnoticed")
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--cold", action="store_true", help="start from an empty workspace")
     mode.add_argument("--ghost", action="store_true", help="measure inline completions")
     args = parser.parse_args()
     for writer in args.writers:
-        figures = run(
-            args.server, writer.resolve(), args.stride, args.cold, args.ghost, args.home, args.pause, args.names
-        )
+        options = args.stride, args.cold, args.ghost, args.home, args.pause, args.names, args.miss_rate
+        figures = run(args.server, writer.resolve(), *options)
         print(writer.name, json.dumps({name: round(value, 2) for name, value in figures.items()}))
 
 

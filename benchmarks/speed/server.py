@@ -2,7 +2,8 @@
 
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -21,6 +22,8 @@ from benchmarks.speed.harness import (
 from ngram_ls.server.check_scheduler import DEBOUNCE_SECONDS
 
 _KEYSTROKE_COUNT = 1500
+_KEY_INTERVAL_SECONDS = 0.04
+"""For the paced row: that of the fastest pairs of keys in real typing."""
 _REPEAT_COUNT = 3
 _LARGE_WORD_COUNT = 10_000_000
 _LARGE_FILE_COUNT = 20_000
@@ -36,9 +39,31 @@ def save_and_retrain(server: Server, path: Path, text: str) -> None:
     server.wait_until(lambda: server.training_count > training_count, "retraining", timeout=300)
 
 
-def time_keystrokes(buffer: Buffer, keys: str) -> list[float]:
+def time_keystrokes(buffer: Buffer, keys: str, interval_seconds: float = 0) -> list[float]:
     """Return, for each of `keys`, the seconds from typing it to receiving the completion list."""
-    return [time_call(lambda key: (buffer.type_text(key), buffer.get_completions()), key) for key in keys]
+    return _time_keys(lambda key: (buffer.type_text(key), buffer.get_completions()), keys, interval_seconds)
+
+
+def _time_keys(press_key: Callable[[str], object], keys: str, interval_seconds: float) -> list[float]:
+    seconds = []
+    for key in keys:
+        if interval_seconds:
+            time.sleep(interval_seconds)
+        seconds.append(time_call(press_key, key))
+    return seconds
+
+
+def _time_presage(corpus: Corpus, directory: Path, keys: str, paced_keys: str) -> tuple[list[float], list[float]]:
+    """Return Presage's seconds for each of `keys` and of `paced_keys`, or empty lists if it is not installed."""
+    if not peers.Presage.is_installed():
+        return [], []
+    with closing(peers.Presage(corpus.training_prose, directory)) as presage:
+
+        def press_key(key: str) -> None:
+            presage.type(key)
+            presage.suggest("")
+
+        return _time_keys(press_key, keys, 0), _time_keys(press_key, paced_keys, _KEY_INTERVAL_SECONDS)
 
 
 def time_edit(buffer: EditableBuffer, offset: int) -> float:
@@ -69,16 +94,18 @@ def measure_startup(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
 def measure_keystrokes(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
     workspace.copy_files(corpus.training_paths)
     keys = corpus.held_out_prose[:_KEYSTROKE_COUNT]
+    paced_keys = corpus.held_out_prose[_KEYSTROKE_COUNT : _KEYSTROKE_COUNT * 3 // 2]
     with workspace.start_server() as server:
         buffer = Buffer(server, workspace.root / "new.md")
         buffer.get_diagnostics()
         idle_seconds = time_keystrokes(buffer, keys)
+        paced_seconds = time_keystrokes(buffer, paced_keys, _KEY_INTERVAL_SECONDS)
         buffer.get_diagnostics()
         time.sleep(2)
         memory_mb = server.get_resident_mb()
-        cpu_seconds = _get_cpu_seconds(server)
+        cpu_seconds = server.get_cpu_seconds()
         time.sleep(3)
-        idle_usage = f"{memory_mb:.0f} MB; {1000 * (_get_cpu_seconds(server) - cpu_seconds):.0f} ms"
+        idle_usage = f"{memory_mb:.0f} MB; {1000 * (server.get_cpu_seconds() - cpu_seconds):.0f} ms"
         buffer.close()
 
         buffer = Buffer(server, workspace.root / "other.md")
@@ -91,15 +118,13 @@ def measure_keystrokes(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
             busy_seconds += time_keystrokes(buffer, key)
             if book.uri in server.statuses:
                 break
-    presage_seconds = peers.time_presage(corpus.training_prose, keys, workspace.directory)
+    presage_seconds, paced_presage_seconds = _time_presage(corpus, workspace.directory, keys, paced_keys)
     yield _compare_keystrokes("Keystroke to completion list", idle_seconds, presage_seconds)
+    path = f"The same with {1000 * _KEY_INTERVAL_SECONDS:.0f} ms between keys"
+    yield _compare_keystrokes(path, paced_seconds, paced_presage_seconds)
     path = f"The same while the grammar model checks another document ({len(busy_seconds):,} keystrokes)"
     yield _compare_keystrokes(path, busy_seconds, presage_seconds) if len(busy_seconds) > 1 else Row(path, "no overlap")
     yield Row("Memory, including workers; CPU time in 3 idle seconds", idle_usage)
-
-
-def _get_cpu_seconds(server: Server) -> float:
-    return sum(sum(process.cpu_times()[:2]) for process in server.list_processes())
 
 
 def _compare_keystrokes(path: str, seconds: list[float], presage_seconds: list[float]) -> Row:
