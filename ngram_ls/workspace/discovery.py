@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ngram_ls.errors import NgramError
 from ngram_ls.text import file_filters
+from ngram_ls.text.declarations import is_latex_package
 from ngram_ls.text.formats import is_document_name
 from ngram_ls.workspace.excludes import expand_patterns, load_editor_excludes
 from ngram_ls.workspace.ignores import (
@@ -74,6 +75,7 @@ class DocumentListing:
     """Documents that are not in `files`, because invalid settings may have been meant to exclude them."""
     problems: list[str] = field(default_factory=list)
     """The errors of such settings files in subdirectories."""
+    includes_latex_packages: bool = False
 
     def get_name(self, path: Path) -> str:
         """Return the document name of the resolved `path`."""
@@ -136,7 +138,8 @@ class DocumentListing:
                 try:
                     is_directory = entry.is_dir()
                     entry_name = f"{name}/" if is_directory else name
-                    if not (is_directory or is_document_name(name, settings.extra_formats)):
+                    is_package = self.includes_latex_packages and is_latex_package(name)
+                    if not (is_directory or is_package or is_document_name(name, settings.extra_formats)):
                         continue
                     status = entry.stat(follow_symlinks=False)
                 except OSError:

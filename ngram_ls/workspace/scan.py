@@ -17,6 +17,7 @@ from ngram_ls.adaptation.corpus_update import update_corpus
 from ngram_ls.adaptation.markup_vocabulary import SourceDocument, add_source_documents
 from ngram_ls.arrays import split_by_size
 from ngram_ls.errors import NgramError, convert_internal_errors
+from ngram_ls.text.declarations import find_macro_words, is_latex_package
 from ngram_ls.text.file_filters import get_text_skip_reason
 from ngram_ls.text.files import read_text
 from ngram_ls.text.formats import PLAIN, detect_format
@@ -67,7 +68,7 @@ class WorkspaceScan:
         cls, root: Path | None, settings: Settings, load_corpus: Callable[[], Corpus | None]
     ) -> "WorkspaceScan":
         """`load_corpus` returns the previous corpus. Withheld files are kept only if they are unchanged in it."""
-        listing = DocumentListing(root)
+        listing = DocumentListing(root, includes_latex_packages=True)
         try:
             for directory in filter(None, dict.fromkeys((root, *settings.folders))):
                 listing.add_directory(directory, settings)
@@ -144,10 +145,14 @@ class WorkspaceScan:
             documents = {}
             for name in names:
                 token_count -= token_counts.pop(name, 0)
+                path = self.listing.get_path(name)
                 try:
-                    documents[name] = _read_document(name, self.listing.get_path(name), self.latex_options)
+                    if is_latex_package(name):
+                        declarations[name] = {"package_macro_words": find_macro_words(read_text(path))}
+                    else:
+                        documents[name] = _read_document(name, path, self.latex_options)
                 except NgramError as error:
-                    rejected_files[name] = str(error).removeprefix(f"{self.listing.get_path(name)}: ")
+                    rejected_files[name] = str(error).removeprefix(f"{path}: ")
             declarations |= add_source_documents(builder, documents)
             token_counts |= {name: len(builder.forms[name]) for name in documents}
             token_count += sum(map(token_counts.__getitem__, documents))
