@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from ngram_ls.adaptation.adapted_model import AdaptedModel
@@ -7,6 +9,11 @@ from ngram_ls.adaptation.corpus_builder import CorpusBuilder
 from ngram_ls.text.formats import FORMATS
 
 _HOME_VARIABLES = ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "APPDATA", "LOCALAPPDATA")
+
+
+def pytest_configure():
+    # Many CI images set it. Every server, worker and command that a test starts would then compile the package.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(autouse=True)
