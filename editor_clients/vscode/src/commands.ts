@@ -95,6 +95,7 @@ export function registerCommands(
     showLog: () => server.log.show(),
     // The remaining commands are not in the palette.
     showMenu: () => showCommandMenu(neuralModel),
+    dismissContinuation: () => continuations.dismiss(),
     showFailure: () => server.showFailure(),
     openServerSetting,
     recordAcceptance: () => neuralModel.recordAcceptance(),

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from tests.editors.support import LEARNED_NAME, PLUGINS_DIRECTORY, SERVER_PATH, wait_until
+from tests.editors.vscode.launcher import find_server_processes
 
 ACCEPTANCE_COUNT_BEFORE_OFFER = 20
 # Runs the real server. Its installer reports progress, then does what the file `action` says.
@@ -59,6 +60,23 @@ def get_neural_menu_items(editor):
     return labels
 
 
+def assert_escape_stops_an_incomplete_continuation(editor):
+    """While the model's process is suspended, a continuation takes two seconds."""
+    editor.replace_text()
+    editor.type_until("On Friday the lighthouse keep", editor.get_suggestions)
+    processes = [process for server in find_server_processes() for process in server.children()]
+    [worker] = [process for process in processes if "ngram_ls.neural.worker" in process.cmdline()]
+    worker.suspend()
+    try:
+        editor.press("Control+Shift+Space")
+        wait_until(lambda: "Continuation" in editor.get_status_message() and editor.get_ghost_text())
+        editor.press("Escape")
+    finally:
+        worker.resume()
+    editor.wait_until_idle()
+    assert not editor.get_ghost_text()
+
+
 def test_the_model_is_offered_once_and_installed_without_a_terminal(editor, action_path):
     record_acceptances(editor, ACCEPTANCE_COUNT_BEFORE_OFFER - 2)
     editor.type_until("On Friday the lighthouse ", editor.get_ghost_text)
@@ -86,6 +104,7 @@ def test_the_model_is_offered_once_and_installed_without_a_terminal(editor, acti
     editor.run_command("ngram-ls.installNeuralModel")
     wait_until(lambda: editor.get_status_text().endswith("Neural"), editor.get_notifications)
     assert not editor.evaluate("return vscode.window.terminals.length")
+    assert_escape_stops_an_incomplete_continuation(editor)
 
     editor.get_status_item().click()
     editor.choose_quick_pick("Remove the Neural Model")
