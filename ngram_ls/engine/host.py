@@ -1,5 +1,6 @@
 """The engine's mutable models: loads and trains them, and gives out a `Snapshot` of their current state."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from ngram_ls.adaptation.adapted_model import AdaptedModel
@@ -67,7 +68,9 @@ class ModelHost:
     def is_stale(self) -> bool:
         return not self._model and self.corpus_store.is_stale(self._configuration.settings, self.base_model)
 
-    def update_corpus(self, progress: ProgressCallback | None, rebuild: bool) -> TrainingResult:
+    def update_corpus(
+        self, progress: ProgressCallback | None, rebuild: bool, saved_paths: Sequence[Path] = ()
+    ) -> TrainingResult:
         if self._model:
             return TrainingResult([], 0, {}, 0)
         store = self.corpus_store
@@ -75,7 +78,8 @@ class ModelHost:
         # A run without personal settings must not store what they exclude, nor drop the directories that they add.
         should_store = self._configuration.has_personal_scope()
         should_store &= self._create_cache or store.cache.find_current_generation() is not None
-        result = store.update_corpus(self._configuration.settings, self.base_model, progress, rebuild, should_store)
+        settings = self._configuration.settings
+        result = store.update_corpus(settings, self.base_model, progress, rebuild, should_store, saved_paths)
         if store.corpus is not previous_corpus:
             self._snapshot = None
         return result
