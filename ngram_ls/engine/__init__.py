@@ -125,19 +125,27 @@ class Engine:
             self._configuration.read_files()
         return self._host.reload_models() or is_outdated
 
-    def preload(self) -> None:
-        """Do the slow part of the next `reload`. Unlike the other methods, it may run in another thread."""
-        self._host.corpus_store.preload_corpus()
+    def preload(self, *, should_verify: bool = True) -> None:
+        """Do the slow part of the next `reload`. Unlike the other methods, it may run in another thread.
+
+        `should_verify` may be False if another process has just loaded or written the cache.
+        """
+        self._host.corpus_store.preload_corpus(should_verify)
 
     def is_stale(self) -> bool:
         """Return whether `learn` would change the corpus."""
         self.reload()
         return self._host.is_stale()
 
-    def learn(self, progress: ProgressCallback | None = None, *, afresh: bool = False) -> TrainingResult:
-        """Train on the changed files, or on all with `afresh`. `progress` gets the completed and total file counts."""
+    def learn(
+        self, progress: ProgressCallback | None = None, *, afresh: bool = False, saved_paths: Sequence[Path] = ()
+    ) -> TrainingResult:
+        """Train on the changed files, or on all with `afresh`. `progress` gets the completed and total file counts.
+
+        With `saved_paths`, a large workspace is not scanned for other changes.
+        """
         self.reload()
-        return self._host.update_corpus(progress, afresh)
+        return self._host.update_corpus(progress, afresh, saved_paths)
 
     # Documents
 
