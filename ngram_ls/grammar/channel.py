@@ -47,9 +47,13 @@ def score_edits(tables: GrammarTables, ids: Ints, predictions: SlotPredictions) 
     return edits[edits["token_index"].argsort(kind="stable")]
 
 
+def _get_min_log_odds(edit_type: EditType) -> float:
+    return MIN_LOG_ODDS + _LOWER_LIMITS.get(edit_type, 0)
+
+
 def _select_edits(edit_type: EditType, indices: Ints, removed_count: int, word_ids: Ints, log_odds: Floats) -> Array:
     """Return the edits whose `log_odds` exceed the limit of `edit_type`. `word_ids` has up to two columns."""
-    rows = np.flatnonzero(log_odds > MIN_LOG_ODDS + _LOWER_LIMITS.get(edit_type, 0))
+    rows = np.flatnonzero(log_odds > _get_min_log_odds(edit_type))
     edits = np.zeros(len(rows), EDIT_DTYPE)
     edits["token_index"] = indices[rows]
     edits["log_odds"] = log_odds[rows]
@@ -82,8 +86,8 @@ def _score_function_words(tables: GrammarTables, ids: Ints, predictions: SlotPre
     indices = np.flatnonzero(ids != BOUNDARY_ID)
     word_ids = tables.function_word_ids
     log_odds = predictions.function_logits[predictions.slot_rows[indices, 0]] + tables.missing_word_log_rates
-    inserted_ids = np.tile(word_ids, len(indices))[:, None]
-    yield _select_edits(EditType.MISSING_WORD, indices.repeat(len(word_ids)), 0, inserted_ids, log_odds.ravel())
+    rows, columns = np.nonzero(log_odds > _get_min_log_odds(EditType.MISSING_WORD))
+    yield _select_edits(EditType.MISSING_WORD, indices[rows], 0, word_ids[columns, None], log_odds[rows, columns])
     indices = np.flatnonzero(tables.function_word_indices.take(ids) >= 0)
     columns = tables.function_word_indices.take(ids[indices])
     logits = predictions.function_logits[predictions.slot_rows[indices, 1], columns]

@@ -27,7 +27,7 @@ TABLES_FILE = "tables.bin"
 TAGGER_FILE = "tagger.onnx"
 _MAX_WINDOW_TOKENS = 128
 _WINDOW_MARGIN = 24
-_TOKENS_PER_SECOND = 12_000
+_TOKENS_PER_SECOND = 20_000
 _BOUNDARY_ROW = np.array([BOUNDARY_ID, 0], np.int32).tobytes()
 
 

@@ -82,6 +82,7 @@ class PatternMatcher:
             for masks, atoms in zip((self._included_masks, self._excluded_masks), split_element(element), strict=True):
                 for atom in atoms:
                     masks[atom] |= mask
+        self._used_atoms = frozenset((*self._included_masks, *self._excluded_masks))
         self._masks_by_atoms: dict[frozenset[str], bytes] = {}
         self._get_mask = lru_cache(_MAX_CACHED_FORMS)(self._compute_mask)
 
@@ -90,20 +91,23 @@ class PatternMatcher:
         form_ids, rows = np.unique(tokens.forms, return_inverse=True)
         packed_masks = b"".join(map(self._get_mask, map(tokens.table.forms.__getitem__, form_ids.tolist())))
         masks = np.frombuffer(packed_masks, "<u8").reshape(len(form_ids), self._position_count, self._word_count)
+        starts = np.arange(len(rows))
         candidates = masks[rows, 0]
         for position in range(1, self._position_count):
             # The last token is a boundary, so clipping pads with boundaries.
-            candidates &= masks[rows.take(np.arange(position, len(rows) + position), mode="clip"), position]
-        for start, word_index in np.argwhere(candidates).tolist():
-            bits = candidates.item(start, word_index)
+            candidates &= masks[rows.take(starts + position, mode="clip"), position]
+            remaining = np.flatnonzero(np.bitwise_or.reduce(candidates, axis=1))
+            starts = starts.take(remaining)
+            candidates = candidates.take(remaining, axis=0)
+        for row, word_index in np.argwhere(candidates).tolist():
+            start = starts.item(row)
+            bits = candidates.item(row, word_index)
             for bit_index in range(bits.bit_length()):
                 if bits >> bit_index & 1:
                     yield start, word_index * _BITS_PER_WORD + bit_index
 
     def _compute_mask(self, form: str) -> bytes:
-        atoms = frozenset(
-            atom for atom in self._list_atoms(form) if atom in self._included_masks or atom in self._excluded_masks
-        )
+        atoms = self._used_atoms.intersection(self._list_atoms(form))
         if atoms not in self._masks_by_atoms:
             included = self._included_masks.get(_ANY_TOKEN, 0)
             excluded = 0

@@ -26,6 +26,7 @@ from ngram_ls.text.document import Document
 
 _MAX_BATCH_TOKENS = 8000
 """Enough to share the fixed cost of the array operations, and few enough for the CPU cache."""
+_CheckerArguments = tuple[TokenFeatures, EditScorer, SentenceLanguages]
 
 
 @dataclass
@@ -100,6 +101,8 @@ class PassageAnalyzer:
         self.macro_expander = MacroExpander(passage_cache)
         self._sentence_cache = sentence_cache
         self._analyses: WeakKeyDictionary[Passage, PassageAnalysis] = WeakKeyDictionary()
+        self._last_features: tuple[list[DocumentPassage], _CheckerArguments] | None = None
+        """Of the last batch, if its slow checkers have yet to run."""
 
     def split_document(self, document: Document, options: CheckOptions) -> list[DocumentPassage]:
         """Return the passages of `document`, each with what is cached for it under `options`."""
@@ -135,7 +138,7 @@ class PassageAnalyzer:
             )
         ]
         for batch in _split_into_batches(pending_passages):
-            features, scorer, languages = self._extract_features(batch)
+            features, scorer, languages = arguments = self._take_features(batch)
             for checker in checkers.fast:
                 if any(checker not in passage.analysis.results for passage in batch):
                     results = checker.analyze_passages(features, scorer, languages)
@@ -144,6 +147,8 @@ class PassageAnalyzer:
             for slow_checker in slow_checkers:
                 self._read_sentences(batch, slow_checker.model, token_limits[slow_checker.model], thread_count)
                 _run_slow_checker(slow_checker, batch, features, scorer, languages)
+            if not all(passage.analysis.is_complete(checker) for passage in batch for checker in checkers.slow):
+                self._last_features = batch, arguments
 
     def get_progress(self, passage: DocumentPassage, spec: ModelSpec) -> ModelProgress:
         """Return what the model `spec` has read of `passage`, which has been analyzed. This loads the model."""
@@ -179,7 +184,16 @@ class PassageAnalyzer:
             analysis = self._analyses[passage] = PassageAnalysis()
         return analysis
 
-    def _extract_features(self, batch: list[DocumentPassage]) -> tuple[TokenFeatures, EditScorer, SentenceLanguages]:
+    def _take_features(self, batch: list[DocumentPassage]) -> _CheckerArguments:
+        """Return the arguments of the checkers for `batch`, and discard `_last_features`."""
+        last_features = self._last_features
+        self._last_features = None
+        # `split_document` makes new objects for each version of a document.
+        if last_features and list(map(id, last_features[0])) == list(map(id, batch)):
+            return last_features[1]
+        return self._extract_features(batch)
+
+    def _extract_features(self, batch: list[DocumentPassage]) -> _CheckerArguments:
         """Return the arguments of the checkers, and record the languages in the analysis of each of `batch`."""
 
         def get_paragraph_starts(index: int) -> list[int]:

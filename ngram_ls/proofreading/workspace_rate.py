@@ -15,7 +15,7 @@ from ngram_ls.proofreading.error_rates import DEFAULT_RATE, ErrorEvidence, Error
 from ngram_ls.text.chunks import normalize_word
 
 _SAMPLE_SENTENCE_COUNT = 40
-"""In an essay, so many sentences have about 20 detectable errors. Reading them takes under 0.1 s."""
+"""In an essay, so many sentences have about 20 detectable errors. Reading them takes under 50 ms."""
 _MAX_SENTENCE_TOKENS = 60
 _MAX_UNKNOWN_SHARE = 0.1
 """A sentence with more unknown words is in another language, or is no prose."""
@@ -34,7 +34,9 @@ class WorkspaceRate:
         own_sentences = self._corpus.get_sentence_range(document_name)
         candidates = self._corpus.long_sentences[: _SAMPLE_SENTENCE_COUNT + len(own_sentences)]
         is_other = (candidates < own_sentences.start) | (candidates >= own_sentences.stop)
-        sample = list(map(self._get_evidence, candidates[is_other][:_SAMPLE_SENTENCE_COUNT].tolist()))
+        sentence_indices = candidates[is_other][:_SAMPLE_SENTENCE_COUNT].tolist()
+        self._read_sentences([index for index in sentence_indices if index not in self._evidence])
+        sample = list(map(self._evidence.__getitem__, sentence_indices))
         log_odds_by_family = {
             family: [value for evidence in sample for value in evidence.log_odds_by_family.get(family, ())]
             for family in ErrorFamily
@@ -42,24 +44,22 @@ class WorkspaceRate:
         word_count = sum(evidence.word_count for evidence in sample)
         return max(DEFAULT_RATE, estimate_overall_rate(ErrorEvidence(word_count, log_odds_by_family)))
 
-    def _get_evidence(self, sentence_index: int) -> ErrorEvidence:
-        if sentence_index not in self._evidence:
-            self._evidence[sentence_index] = self._read_sentence(sentence_index)
-        return self._evidence[sentence_index]
-
-    def _read_sentence(self, sentence_index: int) -> ErrorEvidence:
+    def _read_sentences(self, sentence_indices: list[int]) -> None:
+        """Store the evidence of each of `sentence_indices`, with one call of the model."""
         corpus = self._corpus
-        start, end = corpus.sentence_boundaries[sentence_index : sentence_index + 2].tolist()
-        if end - start > _MAX_SENTENCE_TOKENS:
-            return ErrorEvidence(0, {})
-        forms = [corpus.forms[form_id] for form_id in corpus.form_ids[start + 1 : end].tolist()]
         model = load_grammar_model()
-        ids, cases = model.encode_forms([forms])
-        if np.count_nonzero(mark_unknown_words(ids)) > _MAX_UNKNOWN_SHARE * len(forms):
-            return ErrorEvidence(0, {})
-        window = model.build_window(ids, cases)
-        output = self._sentence_cache.compute_outputs(GRAMMAR_MODEL, [window])[window.key]
-        log_odds_by_family = defaultdict(list)
-        for index, tag_id, _, log_odds in decode_tags([(window, output)]).tolist():
-            log_odds_by_family[get_tag_family(TAGS[tag_id], normalize_word(forms[index]))].append(log_odds)
-        return ErrorEvidence(len(forms), log_odds_by_family)
+        sentences = {}
+        for index in sentence_indices:
+            self._evidence[index] = ErrorEvidence(0, {})
+            start, end = corpus.sentence_boundaries[index : index + 2].tolist()
+            if end - start <= _MAX_SENTENCE_TOKENS:
+                forms = [corpus.forms[form_id] for form_id in corpus.form_ids[start + 1 : end].tolist()]
+                ids, cases = model.encode_forms([forms])
+                if np.count_nonzero(mark_unknown_words(ids)) <= _MAX_UNKNOWN_SHARE * len(forms):
+                    sentences[index] = forms, model.build_window(ids, cases)
+        outputs = self._sentence_cache.compute_outputs(GRAMMAR_MODEL, [window for _, window in sentences.values()])
+        for index, (forms, window) in sentences.items():
+            log_odds_by_family = defaultdict(list)
+            for token_index, tag_id, _, log_odds in decode_tags([(window, outputs[window.key])]).tolist():
+                log_odds_by_family[get_tag_family(TAGS[tag_id], normalize_word(forms[token_index]))].append(log_odds)
+            self._evidence[index] = ErrorEvidence(len(forms), log_odds_by_family)

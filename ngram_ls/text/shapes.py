@@ -5,7 +5,7 @@ It tokenizes a million words 2.7 times as fast as `tokenize_chunk` on each disti
 
 import unicodedata
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,8 @@ from ngram_ls.text.mask_codes import SPACE
 
 _MIN_BATCH_SIZE = 40
 """For fewer chunks, the fixed cost of the array operations exceeds their saving."""
+_MAX_CACHED_SHAPES = 1 << 10
+"""Most shapes of a new document are those of earlier ones."""
 _COPY_FROM_SOURCE = -1
 """Instead of a form id: the token's form is its text in the chunk."""
 _UTF_32 = "utf-32-le"
@@ -70,13 +72,23 @@ class BatchTokenizer:
         shape_ids = self._shapes.intern_fields(ByteFields.from_bytes(shapes.encode()))
         rows = []
         for shape in self._shapes.get_fields_from(known_count):
-            for form, start, end, sentence_end in tokenize_chunk(shape):
-                is_copy = form == shape[start:end] and not SHAPE_CHARACTERS.keys().isdisjoint(form)
-                rows.append((_COPY_FROM_SOURCE if is_copy else intern_forms([form])[0], start, end, sentence_end))
+            rows += [
+                (_COPY_FROM_SOURCE if form is None else intern_forms([form])[0], *fields)
+                for form, *fields in _tokenize_shape(shape)
+            ]
             self._first_token_indices.append(len(self._token_columns[0]) + len(rows))
         for column, values in zip(self._token_columns, zip(*rows, strict=True), strict=False):
             column.extend_array(values)
         return shape_ids
+
+
+@lru_cache(_MAX_CACHED_SHAPES)
+def _tokenize_shape(shape: str) -> list[tuple[str | None, int, int, int]]:
+    """Return the fields of each token of `shape`, with None for a form that is its text in the chunk."""
+    return [
+        (None if form == shape[start:end] and not SHAPE_CHARACTERS.keys().isdisjoint(form) else form, start, end, flag)
+        for form, start, end, flag in tokenize_chunk(shape)
+    ]
 
 
 def _tokenize_individually(chunks: list[str], intern_forms: Callable[[list[str]], list[int]]) -> ChunkTokens:

@@ -1,10 +1,10 @@
 """Checks many documents, with the result cache and several processes."""
 
+import math
 from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from ngram_ls.arrays import split_by_size
 from ngram_ls.bundled import get_bundled_path
 from ngram_ls.grammar.sentence_cache import SentenceCache, SentenceOutputs
 from ngram_ls.neural.installation import get_model_directory
@@ -14,7 +14,7 @@ from ngram_ls.text.document import Document
 from ngram_ls.text.formats import Format
 from ngram_ls.workspace.configuration import Configuration
 from ngram_ls.workspace.corpus_store import CorpusStore
-from ngram_ls.workspace.parallel import count_processes, map_in_processes
+from ngram_ls.workspace.parallel import count_processes, map_in_processes, partition_indices
 from ngram_ls.workspace.paths import read_file_signatures
 from ngram_ls.workspace.result_cache import DocumentResult, ResultCache
 from ngram_ls.workspace.scan import ProgressCallback
@@ -23,10 +23,10 @@ from ngram_ls.workspace.sentence_store import SentenceStore
 if TYPE_CHECKING:
     from ngram_ls.proofreading.proofreader import Proofreader
 
-_DOCUMENT_COST = 300
+_DOCUMENT_COST = 1000
 """The fixed cost of checking a document, in characters."""
-_MAX_BATCH_COST = 80_000
-"""Of the documents that share a symbol table and a process."""
+_MAX_BATCH_COST = 250_000
+"""Of the documents that share a symbol table and a process, on average."""
 _Results = list[tuple[Report, dict[str, SentenceOutputs]]]
 
 
@@ -66,7 +66,7 @@ class BatchChecker:
                 reports[index] = Report(findings, [])
         # In this process, so that a timeout is reported.
         spans = {index: configuration.ignore_patterns.find_spans(inputs[index][0]) for index in costs}
-        batches = list(split_by_size(costs, costs.__getitem__, _MAX_BATCH_COST))
+        batches = _split_into_batches(costs, max_process_count)
         batch_costs = [sum(map(costs.__getitem__, batch)) for batch in batches]
         min_thread_count = max(1, max_process_count // count_processes(batch_costs, max_process_count))
         if batches:
@@ -86,7 +86,7 @@ class BatchChecker:
 
         batch_results = map_in_processes(check_batch, batch_costs, _Results, max_process_count, report_progress)
         new_results = []
-        for index, (report, sentence_outputs) in zip(costs, chain.from_iterable(batch_results), strict=True):
+        for index, (report, sentence_outputs) in zip(chain(*batches), chain(*batch_results), strict=True):
             text, _, name = inputs[index]
             reports[index] = report
             complete_findings = None if report.notices else report.findings
@@ -114,6 +114,15 @@ class BatchChecker:
             (proofreader.build_report(document, passages, options, spans), collect_sentence_outputs(passages))
             for document, passages, spans in zip(documents, passages_by_document, ignored_spans, strict=True)
         ]
+
+
+def _split_into_batches(costs: dict[int, int], max_process_count: int) -> list[list[int]]:
+    """Return the keys of `costs` in batches of about equal cost, and equally many for each process."""
+    indices = list(costs)
+    values = list(costs.values())
+    process_count = count_processes(values, max_process_count)
+    batch_count = process_count * math.ceil(sum(values) / (process_count * _MAX_BATCH_COST))
+    return [[indices[row] for row in rows] for rows in partition_indices(values, batch_count) if rows]
 
 
 def _describe_models(configuration: Configuration) -> object:

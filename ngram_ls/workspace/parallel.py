@@ -1,5 +1,6 @@
 """Maps a function over forked processes, which share the models that are already loaded."""
 
+import heapq
 import os
 import signal
 import sys
@@ -26,7 +27,7 @@ def map_in_processes(
 
     Side effects of `function` may be lost. The share of a process that fails is computed again in this one.
     """
-    own_share, *other_shares = _partition_indices(costs, count_processes(costs, max_process_count))
+    own_share, *other_shares = partition_indices(costs, count_processes(costs, max_process_count))
     results: dict[int, _Result] = {}
     with ExitStack() as stack:
         pipes = [_start_process(function, share, stack) for share in other_shares]
@@ -54,14 +55,14 @@ def _can_fork() -> bool:
         return False
 
 
-def _partition_indices(costs: Sequence[int], count: int) -> list[list[int]]:
+def partition_indices(costs: Sequence[int], count: int) -> list[list[int]]:
     """Return `count` lists of indices into `costs`, with about equal total costs."""
     shares = [list[int]() for _ in range(count)]
-    totals = [0] * count
+    totals = [(0, share_index) for share_index in range(count)]
     for index in sorted(range(len(costs)), key=lambda index: -costs[index]):
-        smallest = totals.index(min(totals))
-        shares[smallest].append(index)
-        totals[smallest] += costs[index]
+        total, share_index = totals[0]
+        heapq.heapreplace(totals, (total + costs[index], share_index))
+        shares[share_index].append(index)
     return shares
 
 

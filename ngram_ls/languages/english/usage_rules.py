@@ -8,8 +8,9 @@ first wrong token, `$1:GERUND` an inflection of it, and `$1:STEM` the token with
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,7 +22,7 @@ _REFERENCE = re.compile(r"\$(\d)(?::([A-Z_]+))?")
 _ACRONYM_PLURAL = re.compile(r"[A-Z]{3,}s")
 _POSSESSIVE = re.compile(r"[a-z]{3,}['’]s")
 """A shorter word may be a letter or a cited word, whose plural does take an apostrophe: "do's"."""
-_TAG_VALUES = tuple((name, tag.value) for name, tag in Tag.__members__.items())
+_LEMMA_TAGS = (Tag.VERB, Tag.NOUN)
 
 
 class UsageRule(NamedTuple):
@@ -54,32 +55,32 @@ class UsageRules:
                 self.rules += [UsageRule(**fields)] * len(patterns)
         self.matcher = PatternMatcher(self.patterns, self.list_atoms)
 
-    def list_atoms(self, form: str) -> Iterator[str]:
-        """Yield the atoms that match the surface `form`."""
-        for atom in _list_word_atoms(form):
-            yield atom
-            yield from self._classes_by_atom.get(atom, ())
+    def list_atoms(self, form: str) -> list[str]:
+        """Return the atoms that match the surface `form`."""
+        atoms = _list_word_atoms(form)
+        return [*atoms, *chain.from_iterable(filter(None, map(self._classes_by_atom.get, atoms)))]
 
 
-def _list_word_atoms(form: str) -> Iterator[str]:
+def _list_word_atoms(form: str) -> list[str]:
     word = normalize_word(form)
-    yield word
     if not word[0].isalpha():
-        return
-    yield "WORD"
-    yield f"{word}+"
+        return [word]
+    atoms = [word, "WORD", f"{word}+"]
     inflections = load_inflections()
-    if _POSSESSIVE.fullmatch(form) and inflections.get_tags(word[:-2]) & Tag.NOUN:
-        yield "NOUN_POSSESSIVE"
-    if _ACRONYM_PLURAL.fullmatch(form):
-        yield "ACRONYM_PLURAL"
-    tags = inflections.get_tags(word)
-    if tags:
-        yield from (f"{lemma}+" for tag in (Tag.VERB, Tag.NOUN) if (lemma := inflections.inflect_word(word, tag)))
-    if form.islower():
-        yield from (name for name, value in _TAG_VALUES if tags & value)
-    else:
-        yield "CAPITALIZED"
+    if form[-1] == "s":
+        if _POSSESSIVE.fullmatch(form) and inflections.get_tags(word[:-2]) & Tag.NOUN:
+            atoms.append("NOUN_POSSESSIVE")
+        if _ACRONYM_PLURAL.fullmatch(form):
+            atoms.append("ACRONYM_PLURAL")
+    if tags := inflections.get_tags(word):
+        atoms += [f"{lemma}+" for tag in _LEMMA_TAGS if (lemma := inflections.inflect_word(word, tag))]
+    atoms += _list_tag_names(tags) if form.islower() else ["CAPITALIZED"]
+    return atoms
+
+
+@cache
+def _list_tag_names(tags: int) -> list[str]:
+    return [name for name, tag in Tag.__members__.items() if tags & tag]
 
 
 def expand_replacement(replacement: str, wrong_words: Sequence[str]) -> tuple[str, ...] | None:

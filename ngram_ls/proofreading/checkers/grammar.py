@@ -83,7 +83,7 @@ class GrammarChecker(SlowChecker):
         log_odds = compute_mlp_log_odds(candidates.features, "grammar/classifier")
         yield from _build_detections(candidates, log_odds, features.sentence_indices)
         is_likely_replacement = (candidates.edits["edit_type"] < EditType.EXTRA_WORD) & (log_odds > THRESHOLD)
-        for token_index in np.unique(candidates.edits["token_index"][is_likely_replacement]).tolist():
+        for token_index in dict.fromkeys(candidates.edits["token_index"][is_likely_replacement].tolist()):
             yield Detection(CONFIRMATION, 0.0, (), token_index, 1)
 
 

@@ -160,7 +160,7 @@ def _find_non_words(
     def is_misspelling(word: str) -> bool:
         return is_habitual_misspelling(base.dictionary, word, _is_workspace_name(features.model, word))
 
-    tested_ids = np.unique(tokens.words[is_eligible & is_established & languages.is_base_language]).tolist()
+    tested_ids = set(tokens.words[is_eligible & is_established & languages.is_base_language].tolist())
     misspelled_ids = [
         word_id for word_id in tested_ids if is_misspelling(base.language.strip_possessive(tokens.table.words[word_id]))
     ]
