@@ -109,6 +109,8 @@ class Scan(Job):
 
 class Train(Job):
     rebuild: bool
+    saved_paths: tuple[str, ...] = ()
+    """See `Engine.learn`."""
 
 
 CheckerBufferJob = (
