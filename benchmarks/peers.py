@@ -5,7 +5,6 @@ import ctypes.util
 import re
 import shutil
 import subprocess
-import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
@@ -84,21 +83,6 @@ class Presage:
 
     def close(self) -> None:
         self._library.presage_free(self._handle)
-
-
-def time_presage(corpus: str, keys: str, directory: Path) -> list[float]:
-    """Return the seconds that Presage takes to predict after each of `keys`, or [] if it is not installed."""
-    if not Presage.is_installed():
-        return []
-    presage = Presage(corpus, directory)
-    seconds = []
-    for key in keys:
-        presage.type(key)
-        start = time.perf_counter()
-        presage.suggest("")
-        seconds.append(time.perf_counter() - start)
-    presage.close()
-    return seconds
 
 
 def _write_presage_config(corpus: str | None, directory: Path) -> Path:
