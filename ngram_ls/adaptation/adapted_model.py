@@ -1,7 +1,7 @@
 """The base model interpolated with the workspace model, and the same with some corpus sentences held out."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -10,6 +10,7 @@ import numpy as np
 from ngram_ls.adaptation.base_model import BaseModel
 from ngram_ls.adaptation.corpus import Corpus
 from ngram_ls.adaptation.corpus_builder import CorpusBuilder
+from ngram_ls.adaptation.prefix_index import PrefixIndex
 from ngram_ls.adaptation.weights import load_weights
 from ngram_ls.arrays import Floats, GrowableArray, Ints, MergedIds, WorkspaceIds, raise_mmap_threshold
 from ngram_ls.lm.kneser_ney import OverlayArray
@@ -21,7 +22,6 @@ from ngram_ls.text.symbol_table import SymbolTable
 
 _ASSUMED_WORD_COUNT = 3
 """The count of each word of a backoff model, which stores only probabilities."""
-_MAX_CACHED_PREFIXES = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +49,6 @@ class HeldOutWords(NamedTuple):
     passage_frequencies: OverlayArray
 
 
-def _find_prefix_ranges(vocabulary: MergedVocabulary, prefix: str) -> tuple[range, range]:
-    """Return the merged ids of the words with `prefix`: those of the base model, and those of the workspace alone."""
-    workspace_ids = vocabulary.workspace.find_prefix_range(prefix)
-    bounds = vocabulary.workspace_only_ids.searchsorted((workspace_ids.start, workspace_ids.stop))
-    return vocabulary.base.find_prefix_range(prefix), range(*(bounds + len(vocabulary.base)).tolist())
-
-
 class AdaptedModel:
     """A snapshot of the base model, the corpus and their interpolation."""
 
@@ -75,7 +68,7 @@ class AdaptedModel:
             self.full_model = HeldOutModel(self.mixture, counts, counts)
         else:
             self.full_model = HeldOutModel(self.mixture, self.corpus.word_counts, self.corpus.passage_frequencies)
-        self.find_prefix_ranges = lru_cache(_MAX_CACHED_PREFIXES)(partial(_find_prefix_ranges, self.vocabulary))
+        self.prefix_index = PrefixIndex(self.vocabulary)
         self._ids_by_table: WeakKeyDictionary[SymbolTable, GrowableArray] = WeakKeyDictionary()
         self._last_held_out: tuple[Ints, HeldOutModel] | None = None
 

@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngram_ls.arrays import BaseIds, Floats, Ints, WorkspaceIds
+from ngram_ls.arrays import BaseIds, Floats, WorkspaceIds
 from ngram_ls.lm.vocabulary import UNKNOWN
 from ngram_ls.prediction.cache_model import COMPONENT_NAMES
 from ngram_ls.prediction.first_pass import FirstPassModel
 from ngram_ls.prediction.nbest import CaseFeatures, NBestList
 from ngram_ls.prediction.stems import StemCounts
-from ngram_ls.spelling.lexicon import WordFlag
 from ngram_ls.text.chunks import normalize_word
 from ngram_ls.text.symbol_table import TokenType
 
@@ -20,6 +19,30 @@ class FeatureArray(NamedTuple):
     names: tuple[str, ...]
     values: Floats
     """The last axis is in the order of `names`."""
+
+
+_SMOOTHING_BY_FEATURE = {
+    "first_pass_probability": 1e-9,
+    "probability_given_prefix": 1e-5,
+    "remaining_length": 0.3,
+    "same_stem_count": 0.02,
+    "base_probability": 1e-9,
+    "base_unigram": 1e-8,
+    "workspace_probability": 1e-8,
+    "workspace_count": 0.3,
+    "passage_frequency": 0.3,
+    "class_trigram_lift": 0.0,
+    "class_bigram_lift": 0.0,
+    "class_unigram": 0.0,
+    "same_class_lift": 0.02,
+    "next_token_base_lift": 0.0,
+    "next_token_workspace_lift": 0.0,
+    **dict.fromkeys(CaseFeatures._fields, 0.02),
+    **dict.fromkeys(COMPONENT_NAMES, 0.05),
+}
+"""The word features in the order of their rows, each with what is added before its logarithm is taken."""
+_WORD_FEATURE_NAMES = tuple(_SMOOTHING_BY_FEATURE)
+_SMOOTHING = np.array(list(_SMOOTHING_BY_FEATURE.values()), np.float32)
 
 
 class FeatureExtractor:
@@ -32,16 +55,13 @@ class FeatureExtractor:
         base = self._context.base_statistics
         self._next_id = document.ids[document.cursor_index + 1 : document.cursor_index + 2]
         self._has_next_token = bool(document.types[document.cursor_index + 1] != TokenType.BOUNDARY)
-        second_last_class, self._last_class, unknown_class = base.get_classes(
-            np.append(document.history[-2:], [UNKNOWN])
-        )
+        second_last_class, last_class, unknown_class = base.get_classes(np.array([*document.history[-2:], UNKNOWN]))
         all_classes = np.arange(len(base.class_unigrams))
         first_classes = np.array([[second_last_class], [unknown_class]])
-        self._trigram_lifts, self._bigram_lifts = base.get_class_lift(first_classes, self._last_class, all_classes)
+        lifts = base.get_class_lift(first_classes, last_class, all_classes)
         ids = first_pass.likely_ids
-        self._class_probabilities = np.bincount(
-            base.get_classes(ids), first_pass.probabilities.take(ids), len(all_classes)
-        )
+        class_probabilities = np.bincount(base.get_classes(ids), first_pass.probabilities.take(ids), len(all_classes))
+        self._class_features = np.array([*lifts, base.class_unigrams, class_probabilities])
         self._stem_counts = StemCounts(document, self._context.corpus.statistics.stem_index)
 
     def extract_list_features(self, nbest: NBestList) -> FeatureArray:
@@ -75,44 +95,32 @@ class FeatureExtractor:
         base_ids = context.vocabulary.to_base_ids(ids)
         workspace_ids = context.mixture.to_workspace_ids(ids)
         is_in_base = base_ids != UNKNOWN
-        is_in_workspace = workspace_ids != UNKNOWN
         canonical_ids = base.canonical_ids.take(base_ids)
-        classes = base.get_classes(ids)
         probabilities = first_pass.probabilities.take(ids)
-        class_unigrams = base.class_unigrams.take(classes)
-        same_class_probabilities = np.maximum(self._class_probabilities.take(classes) - probabilities, 0)
-        lengths = np.array(list(map(len, nbest.words)))
-        base_lift, workspace_lift, class_lift = self._get_next_token_lifts(canonical_ids, workspace_ids, classes)
-        features = {
-            "first_pass_probability": probabilities + 1e-9,
-            "probability_given_prefix": nbest.probabilities + 1e-5,
-            "rank": np.arange(1, len(ids) + 1),
-            "length": lengths,
-            "remaining_length": lengths - (len(normalize_word(nbest.prefix)) - 0.3),
-            "same_stem_count": self._stem_counts.count_other_inflections(nbest.words) + 0.02,
-            "base_probability": first_pass.base_probabilities.take(base_ids) * is_in_base + 1e-9,
-            "base_unigram": base.unigrams.take(canonical_ids) * is_in_base + 1e-8,
-            "workspace_probability": first_pass.workspace_probabilities.take(workspace_ids) * is_in_workspace + 1e-8,
-            "workspace_unigram": corpus.unigrams.take(workspace_ids) * is_in_workspace + 1e-7,
-            "workspace_count": corpus.model.word_counts.take(workspace_ids) * is_in_workspace + 0.3,
-            "passage_frequency": corpus.model.passage_frequencies.take(workspace_ids) * is_in_workspace + 0.3,
-            "is_in_dictionary": base.lexicon.has_any_flag(WordFlag.IN_DICTIONARY, base_ids) + 1.0,
-            "class_trigram_lift": self._trigram_lifts.take(classes),
-            "class_bigram_lift": self._bigram_lifts.take(classes),
-            "same_class_lift": same_class_probabilities / class_unigrams + 0.02,
-            "class_unigram": class_unigrams,
-            "next_token_base_lift": base_lift,
-            "next_token_workspace_lift": workspace_lift,
-            "next_token_class_lift": class_lift,
-        }
-        rows = list(features.values()), np.array(nbest.case_features) + 0.02, nbest.cache_counts + 0.05
-        names = (*features, *CaseFeatures._fields, *COMPONENT_NAMES)
-        return FeatureArray(names, np.log(np.concatenate(rows, dtype=np.float32)).T)
+        prefix_length = len(normalize_word(nbest.prefix))
+        *class_rows, class_unigrams, class_probabilities = self._class_features.take(base.get_classes(ids), axis=1)
+        rows = (
+            probabilities,
+            nbest.probabilities,
+            [len(word) - prefix_length for word in nbest.words],
+            self._stem_counts.count_other_inflections(nbest.words),
+            first_pass.base_probabilities.take(base_ids) * is_in_base,
+            base.unigrams.take(canonical_ids) * is_in_base,
+            first_pass.workspace_probabilities.take(workspace_ids) * (workspace_ids != UNKNOWN),
+            *corpus.word_and_passage_counts.take(workspace_ids, axis=1),
+            *class_rows,
+            class_unigrams,
+            np.maximum(class_probabilities - probabilities, 0) / class_unigrams,
+            *self._get_next_token_lifts(canonical_ids, workspace_ids),
+            *nbest.case_features,
+        )
+        values = np.concatenate((np.array(rows), nbest.cache_counts), dtype=np.float32).T
+        return FeatureArray(_WORD_FEATURE_NAMES, np.log(values + _SMOOTHING))
 
-    def _get_next_token_lifts(self, base_ids: BaseIds, workspace_ids: WorkspaceIds, classes: Ints) -> list[Floats]:
-        """Return P(next token | previous token, word) / P(next token) under the base, workspace and class models."""
+    def _get_next_token_lifts(self, base_ids: BaseIds, workspace_ids: WorkspaceIds) -> list[Floats]:
+        """Return P(next token | previous token, word) / P(next token) under the base and workspace models."""
         if not self._has_next_token:
-            return [np.ones(len(classes))] * 3
+            return [np.ones(len(base_ids))] * 2
         context = self._context
         base = self._context.base_statistics
         mixture = self._context.mixture
@@ -123,9 +131,9 @@ class FeatureExtractor:
             (mixture.base, base.unigrams, context.base_history, base_ids, base_next),
             (mixture.workspace, context.corpus.unigrams, context.workspace_history, workspace_ids, workspace_next),
         ):
-            trigrams = np.empty((len(classes), 3), np.intp)
+            trigrams = np.empty((len(word_ids), 3), np.intp)
             trigrams[:, 0] = history[-1]
             trigrams[:, 1] = word_ids
             trigrams[:, 2] = next_id
             lifts.append(model.score_tokens(trigrams, 2).probability[:, 0] / (unigrams[next_id] + 1e-30) + 1e-3)
-        return [*lifts, base.get_class_lift(self._last_class, classes, base.get_classes(self._next_id))]
+        return lifts

@@ -36,7 +36,7 @@ class PredictionContext:
         options: SuggestOptions,
         max_ngram_length: int | None = None,
     ) -> None:
-        """With `max_ngram_length`, no longer n-gram of `corpus` is used, and no passage is retrieved by topic."""
+        """With `max_ngram_length`, no longer n-gram of `corpus` is used."""
         self.corpus = corpus
         self.tokens = tokens
         self.token_index = token_index
@@ -84,7 +84,8 @@ class PredictionContext:
         workspace_id = self.vocabulary.to_workspace_id(word_id)
         corpus_count = self.model.full_model.word_counts.item(workspace_id)
         corpus_rate = self.corpus.statistics.hyphen_counts.item(workspace_id) / max(1, corpus_count)
-        document_rate = self._hyphen_counts[word_id] / max(1, self.document.word_counts.item(word_id))
+        hyphen_count = self._hyphen_counts.get(word_id, 0)
+        document_rate = hyphen_count and hyphen_count / max(1, self.document.word_counts.item(word_id))
         return float(max(corpus_rate, document_rate))
 
     @cached_property

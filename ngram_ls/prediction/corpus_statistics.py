@@ -8,6 +8,7 @@ from ngram_ls.adaptation.adapted_model import AdaptedModel
 from ngram_ls.adaptation.positional_index import sample_word_positions
 from ngram_ls.adaptation.word_positions import sample_ngram_positions
 from ngram_ls.arrays import Bools, Floats, Ints, MergedIds, concatenate_ranges
+from ngram_ls.lm.vocabulary import UNKNOWN
 from ngram_ls.prediction.base_statistics import get_base_statistics
 from ngram_ls.prediction.stems import StemIndex
 from ngram_ls.prediction.token_sequence import TokenSequence
@@ -99,6 +100,13 @@ class HeldOutCorpus:
         return self.model.mixture.workspace.get_distribution(())
 
     @cached_property
+    def word_and_passage_counts(self) -> Floats:
+        """Two rows by workspace id: the word's count, and the number of passages that contain it."""
+        counts = np.array([self.model.word_counts, self.model.passage_frequencies], np.float32)
+        counts[:, UNKNOWN] = 0
+        return counts
+
+    @cached_property
     def case_counts(self) -> Floats:
         """Three rows by workspace id: the counts in lower case, capitalized, and capitalized directly after a word."""
         is_capitalized = self._corpus.case_of_form > LetterCase.LOWER
@@ -122,10 +130,3 @@ class HeldOutCorpus:
         positions = sample_ngram_positions(self._corpus, workspace_history, _MAX_MATCH_COUNT)
         positions = positions[self.contains_positions(positions)]
         return positions, self.sequence.get_match_lengths(positions, history)
-
-    def sample_positions(self, ids: MergedIds, max_count: int) -> tuple[Ints, Ints]:
-        """Return up to `max_count` positions of each of `ids`, and for each position the index of its word in `ids`."""
-        workspace_ids = self._vocabulary.to_workspace_ids(ids)
-        positions, sample_sizes = sample_word_positions(self._corpus.positional_index, workspace_ids, max_count)
-        is_kept = self.contains_positions(positions)
-        return positions[is_kept], np.arange(len(ids)).repeat(sample_sizes)[is_kept]

@@ -28,7 +28,7 @@ class DocumentContext:
     def __init__(self, model: AdaptedModel, tokens: Tokens, token_index: int, user_words: Iterable[str]) -> None:
         self.table = table = tokens.table
         self.vocabulary = vocabulary = model.vocabulary
-        self._find_prefix_ranges = model.find_prefix_ranges
+        self._prefix_index = model.prefix_index
         self.user_form_ids: FormIds = np.array(table.intern_forms(list(user_words)), np.intp)
         form_counts = np.bincount(tokens.forms, minlength=len(table.forms))
         form_counts[tokens.forms[token_index]] -= 1
@@ -92,10 +92,11 @@ class DocumentContext:
     def find_ids_with_prefix(self, prefix: str) -> MergedIds:
         oov_bounds = (bisect_left(self._oov_words, key) for key in (prefix, prefix + _MAX_CHARACTER))
         oov_ids = range(*(len(self.vocabulary) + index for index in oov_bounds))
-        return np.concatenate([np.arange(ids.start, ids.stop) for ids in (*self._find_prefix_ranges(prefix), oov_ids)])
+        id_ranges = *self._prefix_index.find_id_ranges(prefix), oov_ids
+        return np.concatenate([np.arange(ids.start, ids.stop) for ids in id_ranges])
 
     def find_matches(self, history: MergedIds) -> tuple[Ints, Ints]:
         """Return the positions, other than the cursor's, where a suffix of `history` ends, and each match's length."""
-        positions = np.flatnonzero(self.ids[:-1] == history[-1])
+        positions = (self.ids[:-1] == history[-1]).nonzero()[0]
         positions = positions[positions != self.cursor_index - 1]
         return positions, self.sequence.get_match_lengths(positions, history)

@@ -102,10 +102,10 @@ def build_nbest_list(
     scores = scores.take(kept)
 
     prefix_likelihood = _UNKNOWN_LETTER_PROBABILITY ** min(len(normalized_prefix), 6)
-    unknown_probability = float(first_pass.probabilities[UNKNOWN]) * prefix_likelihood + 1e-12
+    unknown_probability = first_pass.probabilities.item(UNKNOWN) * prefix_likelihood + 1e-12
     other_score = max(known_probability - float(probabilities.take(kept).sum()), 0) + unknown_probability
     total_score = float(scores.sum()) + other_score
-    case_features = CaseFeatures(*(feature.take(kept) for feature in case_features))
+    case_features = CaseFeatures._make(np.array(case_features).take(kept, axis=1))
     return NBestList(
         context=first_pass.context,
         prefix=prefix,

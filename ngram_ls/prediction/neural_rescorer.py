@@ -33,7 +33,6 @@ _CACHE_COMPONENTS = (
     CacheComponent.RECENT_UNIGRAM,
     CacheComponent.UNIGRAM,
     CacheComponent.BIGRAM,
-    CacheComponent.TOPIC_BIGRAM,
     CacheComponent.CORPUS_LONG_MATCH,
     CacheComponent.BIGRAM_CAPITALIZED,
     CacheComponent.BIGRAM_LOWER_CASE,

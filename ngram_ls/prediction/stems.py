@@ -1,5 +1,6 @@
 """A cache of word stems: "sailing" is likelier near "sailed"."""
 
+from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,13 +13,14 @@ from ngram_ls.text.symbol_table import SymbolTable
 _WINDOW_RADIUS = 600
 _DECAY = 1 / (1 + abs(np.arange(-_WINDOW_RADIUS, _WINDOW_RADIUS)) / 100)
 _UNASSIGNED = -1
+_MAX_CACHED_STEMS = 4096
 
 
 class StemIndex:
     """Assigns stem ids to the words of open documents, lazily."""
 
     def __init__(self, language: Language) -> None:
-        self.get_stem = language.get_stem
+        self.get_stem = lru_cache(_MAX_CACHED_STEMS)(language.get_stem)
         self._indexes: WeakKeyDictionary[SymbolTable, tuple[dict[str, int], GrowableArray]] = WeakKeyDictionary()
 
     def intern_stems(self, table: SymbolTable, word_ids: TableWordIds) -> tuple[dict[str, int], Ints]:
