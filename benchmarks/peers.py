@@ -26,7 +26,8 @@ def build_harper_command(paths: Sequence[Path]) -> list[str | Path] | None:
 def build_languagetool_command(paths: Sequence[Path]) -> list[str | Path] | None:
     """Return the command that checks `paths` with LTeX's local LanguageTool, or None if it is not installed."""
     program = shutil.which("ltex-cli")
-    return [program, *paths] if program else None
+    # The script of conda-forge's package has no `#!` line.
+    return ["sh", program, *paths] if program else None
 
 
 def format_ispell_input(lines: Iterable[str]) -> str:

@@ -9,11 +9,10 @@ from ngram_ls.proofreading.checker import TokenEdit
 from ngram_ls.proofreading.findings import Fix
 from ngram_ls.proofreading.mark_fixes import build_mark_fix
 from ngram_ls.text.document import Document
-from ngram_ls.text.mask_codes import CONTINUATION, HIDDEN_MARKUP, PLACEHOLDER
+from ngram_ls.text.mask_codes import CONTINUATION, HIDDEN_MARKUP, INVISIBLE_CODES, PLACEHOLDER
 from ngram_ls.text.symbol_table import LetterCase
 from ngram_ls.text.tokens import Tokens
 
-_INVISIBLE_CODES = str.maketrans({HIDDEN_MARKUP: "", CONTINUATION: ""})
 _PLACEHOLDER_RUN = re.compile(f"{PLACEHOLDER}+")
 
 
@@ -53,7 +52,7 @@ def build_fix(
 
 def get_visible_text(document: Document, start: int, end: int) -> str:
     """Return the prose of `document` from offset `start` to `end`, without markup and with single spaces."""
-    visible_text = document.mask[start:end].translate(_INVISIBLE_CODES)
+    visible_text = document.mask[start:end].translate(INVISIBLE_CODES)
     return " ".join(_PLACEHOLDER_RUN.sub("…", visible_text).split())
 
 

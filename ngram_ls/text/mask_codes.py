@@ -25,3 +25,6 @@ CONTINUATION = "\x02"
 
 PLACEHOLDER = "\x03"
 """One token of a sentence that is not prose: inline code, maths, a citation."""
+
+INVISIBLE_CODES = str.maketrans("", "", HIDDEN_MARKUP + CONTINUATION)
+"""For `str.translate`: removes the codes that stand for nothing rendered."""

@@ -11,11 +11,8 @@ from ngram_ls.languages.english.inflections import Tag, load_inflections
 from ngram_ls.proofreading.checker import CheckedDocument, Detection, ErrorType, TokenEdit
 from ngram_ls.proofreading.checkers.document_checker import DocumentChecker, detect_replacement, is_common_word
 from ngram_ls.proofreading.checkers.variant_counts import MIN_PREFERRED_COUNT, VariantCounter, VariantCounts
-from ngram_ls.proofreading.edit_scorer import EditScorer
-from ngram_ls.proofreading.language_id import SentenceLanguages
 from ngram_ls.proofreading.punctuation.quote_shapes import find_rare_quote_shapes
 from ngram_ls.proofreading.ranking import Priority
-from ngram_ls.proofreading.token_features import TokenFeatures
 from ngram_ls.text.symbol_table import BOUNDARY, LetterCase, get_letter_case
 
 INCONSISTENT = ErrorType("consistency", "", priority=Priority.CONSISTENCY)
@@ -41,12 +38,6 @@ class ConsistencyChecker(DocumentChecker):
 
     def __init__(self, counter: VariantCounter) -> None:
         self._counter = counter
-
-    def analyze_passages(
-        self, features: TokenFeatures, scorer: EditScorer, languages: SentenceLanguages
-    ) -> list[Bools]:
-        """Return whether each token is a word in the base language."""
-        return features.split_by_passage(features.is_word & languages.is_base_language)
 
     def find_detections(self, flags: Bools, document: CheckedDocument) -> Iterator[Detection]:
         """Yield only the first use of each variant, since its message counts the others."""

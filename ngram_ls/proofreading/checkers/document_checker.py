@@ -10,6 +10,9 @@ import numpy as np
 
 from ngram_ls.arrays import Bools, Ints
 from ngram_ls.proofreading.checker import CheckedDocument, Checker, Detection, ErrorType, TokenEdit
+from ngram_ls.proofreading.edit_scorer import EditScorer
+from ngram_ls.proofreading.language_id import SentenceLanguages
+from ngram_ls.proofreading.token_features import TokenFeatures
 from ngram_ls.spelling.lexicon import Lexicon, WordFlag
 
 _LOG_ODDS = 100.0
@@ -18,6 +21,12 @@ _LOG_ODDS = 100.0
 
 class DocumentChecker(Checker[Bools]):
     """`analyze_passages` returns one flag per token, and `find_detections` gets the flags of the whole document."""
+
+    def analyze_passages(
+        self, features: TokenFeatures, scorer: EditScorer, languages: SentenceLanguages
+    ) -> list[Bools]:
+        """Return whether each token is a word in the base language."""
+        return features.split_by_passage(features.is_word & languages.is_base_language)
 
     @abstractmethod
     def find_detections(self, flags: Bools, document: CheckedDocument) -> Iterable[Detection]:

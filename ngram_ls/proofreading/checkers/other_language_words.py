@@ -10,6 +10,7 @@ import numpy as np
 from ngram_ls.arrays import Bools
 from ngram_ls.languages.profiles import TITLES
 from ngram_ls.proofreading.checker import MAX_FIXES, Detection, ErrorType, TokenEdit
+from ngram_ls.proofreading.checkers import non_word
 from ngram_ls.proofreading.checkers.other_language_corrections import CorrectionSearch, RankedCorrection
 from ngram_ls.proofreading.ranking import Priority
 from ngram_ls.proofreading.token_features import TokenFeatures, mark_neighbors, shift_right
@@ -18,7 +19,7 @@ from ngram_ls.spelling.hunspell import HunspellDictionary
 from ngram_ls.text.symbol_table import LetterCase
 
 MISSPELLING = ErrorType("spelling", "“{text}” looks like a misspelling of “{fix}”.", priority=Priority.MISSPELLING)
-UNKNOWN_WORD = replace(MISSPELLING, message="“{text}” is not in the dictionary or your word lists.")
+UNKNOWN_WORD = replace(MISSPELLING, message=non_word.UNKNOWN_WORD.message)
 MISSING_CAPITAL = ErrorType("capitalization", "“{fix}” is written with a capital.", priority=Priority.MISSPELLING)
 
 # The terms of a word's log-odds of being an error, set by inspection of the results of benchmarks/languages.py.

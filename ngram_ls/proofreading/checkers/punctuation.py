@@ -14,6 +14,7 @@ from ngram_ls.proofreading.punctuation.excerpt import Excerpt, Violation
 from ngram_ls.proofreading.ranking import Priority
 from ngram_ls.proofreading.token_features import TokenFeatures
 from ngram_ls.text.chunks import normalize_word
+from ngram_ls.text.declarations import LATEX_FORMATS
 from ngram_ls.text.symbol_table import BOUNDARY, TokenType
 from ngram_ls.text.tokens import Tokens
 
@@ -73,7 +74,7 @@ class PunctuationChecker(Checker[_PassageState]):
             return [[] for _ in results]
         source = source_document.source
         mask = source_document.mask
-        is_latex = source_document.format.name in ("latex", "sweave") and "\\MakeOuterQuote" not in source
+        is_latex = source_document.format.name in LATEX_FORMATS and "\\MakeOuterQuote" not in source
         first_index = 0
         for state in results:
             tokens = document.tokens[first_index : first_index + len(state.is_base_language)]

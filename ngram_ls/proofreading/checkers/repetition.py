@@ -5,9 +5,6 @@ from collections.abc import Iterator
 from ngram_ls.arrays import Bools
 from ngram_ls.proofreading.checker import CheckedDocument, Detection, ErrorType
 from ngram_ls.proofreading.checkers.document_checker import DocumentChecker, detect_replacement
-from ngram_ls.proofreading.edit_scorer import EditScorer
-from ngram_ls.proofreading.language_id import SentenceLanguages
-from ngram_ls.proofreading.token_features import TokenFeatures
 from ngram_ls.revision.draft import Draft
 from ngram_ls.revision.repeated_words import compute_style_weights, find_echo_clusters
 
@@ -16,12 +13,6 @@ ECHO = ErrorType("repetition", "“{text}” was already used just before this."
 
 class RepetitionChecker(DocumentChecker):
     error_types = (ECHO,)
-
-    def analyze_passages(
-        self, features: TokenFeatures, scorer: EditScorer, languages: SentenceLanguages
-    ) -> list[Bools]:
-        """Return whether each token is a word in the base language."""
-        return features.split_by_passage(features.is_word & languages.is_base_language)
 
     def find_detections(self, flags: Bools, document: CheckedDocument) -> Iterator[Detection]:
         draft = Draft(document.model.base, [document.source_document])

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from ngram_ls.languages.english.punctuation import ELIDED_WORDS, PRONOUNS_WITHOUT_DROPPED_H
 from ngram_ls.proofreading.punctuation.excerpt import Excerpt, Violation, build_insertion
-from ngram_ls.proofreading.punctuation.pairs import SENTENCE_END
+from ngram_ls.proofreading.punctuation.pairs import DOUBLE_QUOTE, SENTENCE_END
 from ngram_ls.text.mask_codes import HIDDEN_MARKUP
 
 _BRACKET = re.compile(r"[\[\]]")
@@ -17,7 +17,6 @@ _BRACKETED_WORD = re.compile(r"\[(?<!\S\[)([A-Za-z]{2,})[ .]")
 _SPEECH_START = re.compile(r"['‘](?<!\S.)(I|[A-Z][a-z]+)\b")
 _SINGLE_QUOTE = re.compile(r"['‘’](?:(?<!\w.)|(?!\w))")
 """Any but an apostrophe inside a word. That of "dogs'" matches, as it may close a quotation."""
-_DOUBLE_QUOTE = re.compile(r'["“”]')
 
 
 def find_unclosed_brackets(excerpt: Excerpt) -> Iterator[Violation]:
@@ -55,7 +54,7 @@ def find_unclosed_single_quotations(excerpt: Excerpt) -> Iterator[Violation]:
             if not is_opening or not text_between:
                 continue
         end = offset + len(mask[offset:paragraph_end].rstrip())
-        has_other_closer = _SINGLE_QUOTE.search(excerpt.source, offset + 1, end) or _DOUBLE_QUOTE.search(
+        has_other_closer = _SINGLE_QUOTE.search(excerpt.source, offset + 1, end) or DOUBLE_QUOTE.search(
             mask, offset, end
         )
         if mask[end - 1] in ".?!" and not has_other_closer and not _may_be_elided(excerpt, match[1].lower()):

@@ -19,7 +19,7 @@ _EMOTICON_OR_LIST_MARKER = re.compile(
 _WORD_END = re.compile(r"(?<=[a-z]{2})")
 _MAX_MARKER_LENGTH = 8
 """Of an emoticon, a list marker or the markup before a quotation mark."""
-_QUOTE = re.compile(r'["“”]')
+DOUBLE_QUOTE = re.compile(r'["“”]')
 _QUOTATION_START = re.compile(
     rf"(?<![0-9] ).(?!(?:[A-Za-z]+ )?(?:{SPEECH_VERBS})\b|(?:{WORDS_AFTER_QUOTATION})\b)[A-Za-z]"
 )
@@ -64,7 +64,7 @@ def find_unpaired_parentheses(excerpt: Excerpt) -> Iterator[Violation]:
 def find_unclosed_quotations(excerpt: Excerpt) -> Iterator[Violation]:
     """A speech that runs over paragraphs is closed only in its last, and may be opened again in each."""
     mask = excerpt.mask
-    quotes = [_classify_quote(excerpt, match.start()) for match in _QUOTE.finditer(mask)]
+    quotes = [_classify_quote(excerpt, match.start()) for match in DOUBLE_QUOTE.finditer(mask)]
     paragraph_quotes: list[_Quote] = []
     for quote, next_quote in zip(quotes, [*quotes[1:], None], strict=False):
         paragraph_quotes.append(quote)

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ngram_ls.proofreading.findings import Fix
+from ngram_ls.text.declarations import LATEX_FORMATS
 from ngram_ls.text.document import Document
 from ngram_ls.text.symbol_table import TokenType
 
-_LATEX_FORMATS = ("latex", "sweave")
 _STRAIGHT_QUOTATION = re.compile(r'"(?<![^\s(—]")\w[^"“”\n]{0,2000}"')
 _CURLY_QUOTATION = re.compile(r'“[^"“”\n]{1,2000}”')
 _STRAIGHT_APOSTROPHE = re.compile(r"'(?<=[A-Za-z]')(?=[a-z])")
@@ -37,7 +37,7 @@ _SHAPES_BY_KIND = {
 
 def find_rare_quote_shapes(document: Document, is_preferred: Callable[[int, int], bool]) -> Iterator[RareShape]:
     """Yield the first use of each shape, if `is_preferred` holds for the other shape's count and its own."""
-    if document.format.is_source_code or document.format.name in _LATEX_FORMATS:
+    if document.format.is_source_code or document.format.name in LATEX_FORMATS:
         return
     for kind, shapes in _SHAPES_BY_KIND.items():
         if all(shape.marks[-1] in document.mask for shape in shapes):
