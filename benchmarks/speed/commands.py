@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks import peers
-from benchmarks.speed.harness import NGRAM_LS, Corpus, Row, Workspace, compare_seconds, extract_prose
+from benchmarks.speed.harness import NGRAM_LS, Corpus, ResourceUsage, Row, Workspace, compare_seconds, extract_prose
 
 GRAMMAR_OFF = '[severity]\ngrammar = "off"\nunlikely-phrase = "off"\n'
 """The grammar model runs unless both of its codes are off."""
@@ -27,25 +27,25 @@ def copy_checked_documents(corpus: Corpus, workspace: Workspace) -> tuple[list[P
     return workspace.copy_files(paths), extract_prose(paths)
 
 
-def time_first_check(workspace: Workspace, repeat_count: int = _REPEAT_COUNT) -> float:
-    """Return the median time of `check` on the whole workspace, with nothing cached."""
-    seconds = []
+def measure_first_check(workspace: Workspace, repeat_count: int = _REPEAT_COUNT) -> ResourceUsage:
+    """Return the usage of the median run of `check` on the whole workspace, with nothing cached."""
+    usages = []
     for _ in range(repeat_count):
         workspace.clear_home()
-        seconds.append(workspace.time_command("check", "."))
-    return statistics.median(seconds)
+        usages.append(workspace.measure_commands([NGRAM_LS, "check", "."]))
+    return statistics.median_low(usages)
 
 
 def measure_check_with_grammar(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
     paths, prose = copy_checked_documents(corpus, workspace)
-    seconds = time_first_check(workspace)
+    usage = measure_first_check(workspace)
     path = f"First `check` of {len(prose.split()):,} words in {len(paths)} files, grammar on"
-    peer_commands = {
-        "Harper": peers.build_harper_command(paths),
-        "LanguageTool": peers.build_languagetool_command(paths),
-    }
-    for name, command in peer_commands.items():
-        yield compare_seconds(path, seconds, name, command and workspace.measure_commands(command).seconds)
+    command = peers.build_harper_command(paths)
+    harper = command and workspace.measure_commands(command)
+    yield compare_seconds(path, usage.seconds, "Harper, on one thread", harper and harper.seconds)
+    yield compare_seconds("The same, in CPU time", usage.cpu_seconds, "Harper", harper and harper.cpu_seconds)
+    command = peers.build_languagetool_command(paths)
+    yield compare_seconds(path, usage.seconds, "LanguageTool", command and workspace.measure_commands(command).seconds)
 
 
 def measure_check_without_grammar(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
@@ -57,12 +57,14 @@ def measure_check_without_grammar(corpus: Corpus, workspace: Workspace) -> Itera
         runs = (workspace.measure_commands(peers.ASPELL, stdin=stdin).seconds for _ in range(_REPEAT_COUNT))
         aspell_seconds = statistics.median(runs)
     path = f"First `check` of {len(prose.split()):,} words, grammar off"
-    yield compare_seconds(path, time_first_check(workspace), "Aspell, on the extracted prose", aspell_seconds)
+    yield compare_seconds(
+        path, measure_first_check(workspace).seconds, "Aspell, on the extracted prose", aspell_seconds
+    )
 
 
 def measure_repeated_check(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
     paths, prose = copy_checked_documents(corpus, workspace)
-    first_seconds = time_first_check(workspace)
+    first_seconds = measure_first_check(workspace).seconds
     unchanged_seconds = []
     changed_seconds = []
     for path in paths[:_REPEAT_COUNT]:
@@ -84,7 +86,7 @@ def measure_many_files(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
             nested.write_file(
                 f"{index // 100}/{index}.md", "".join(words[index * file_length : (index + 1) * file_length])
             )
-        seconds[file_count] = time_first_check(nested, 1)
+        seconds[file_count] = measure_first_check(nested, 1).seconds
         if file_count > 1:
             path = f"First `check` of {len(words):,} words as {file_count:,} files"
             ratio = f"{seconds[file_count] / seconds[1]:.2f}× the time"

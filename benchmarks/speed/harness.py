@@ -32,9 +32,10 @@ import json, resource, subprocess, sys, time
 start = time.perf_counter()
 for command in json.loads(sys.argv[1]):
     # Without a pipe to wait on, a timeout makes `run` poll every 50 ms.
-    status = subprocess.run(command, stdout=subprocess.PIPE, timeout=float(sys.argv[2])).returncode
-    if status not in (0, 1, 3):
-        sys.exit(f"{command[0]} exited with status {status}")
+    process = subprocess.run(command, stdout=subprocess.PIPE, timeout=float(sys.argv[2]))
+    has_findings = process.returncode in (1, 3) and process.stdout
+    if process.returncode and not has_findings:
+        sys.exit(f"{' '.join(command[:2])} exited with status {process.returncode}")
 usage = resource.getrusage(resource.RUSAGE_CHILDREN)
 megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
 print(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes)
