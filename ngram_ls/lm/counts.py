@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ngram_ls.arrays import Bools, Ints, count_values
 from ngram_ls.errors import NgramError
+from ngram_ls.lm.threads import map_in_threads, run_in_threads
 from ngram_ls.lm.trie import ABSENT, MAX_ORDER, Trie, pack_keys
 from ngram_ls.lm.vocabulary import BOUNDARY, Vocabulary
 
@@ -59,63 +61,100 @@ class NgramCounts:
         return [*adjusted, self.counts[-1]]
 
 
+class _SortedBlock(NamedTuple):
+    """Consecutive tokens in the order of their n-grams."""
+
+    ngrams: Ints
+    payloads: Ints
+    is_run_start: Bools
+    node_offset: int
+    token_offset: int
+    """The numbers of distinct n-grams and of tokens in the earlier blocks."""
+
+
 def _count_level(ids: Ints, lower_nodes: Ints, nodes: Ints, level: int) -> Iterator[tuple[Ints, Ints, Ints]]:
     """Yield blocks of the level's distinct keys, their run starts in sorted order, and their suffix nodes.
 
     The last block holds only the end of the last run. Unless `nodes` is empty, it receives the node at each token.
     """
     has_context = (lower_nodes[:-1] != ABSENT) & ((ids[:-1] != BOUNDARY) | (level == 2))
+    word_bits = _count_bits(ids)
+
+    def count_block(block: _SortedBlock) -> tuple[Ints, Ints, Ints]:
+        run_starts = np.flatnonzero(block.is_run_start)
+        suffixes = block.payloads.take(run_starts)
+        if len(nodes):
+            nodes[block.payloads] = block.is_run_start.cumsum() + (block.node_offset - 1)
+            suffixes = lower_nodes.take(suffixes)
+        ngrams = block.ngrams.take(run_starts)
+        keys = pack_keys(ngrams >> word_bits, ngrams & (1 << word_bits) - 1)
+        return keys, (run_starts + block.token_offset).astype(np.int32), suffixes.astype(np.int32)
+
     # The payload is the token index or, if `nodes` is empty, the suffix node.
     blocks = _sort_in_blocks(
         lower_nodes[:-1],
         ids[1:],
+        word_bits,
         np.arange(1, len(ids), dtype=np.int32) if len(nodes) else lower_nodes[1:],
         has_context,
     )
-    last_key = ABSENT
+    yield from map_in_threads(count_block, _find_runs(blocks))
+    yield np.empty(0, np.int64), np.array([np.count_nonzero(has_context)], np.int32), np.empty(0, np.int32)
+
+
+def _find_runs(blocks: Iterator[tuple[Ints, Ints]]) -> Iterator[_SortedBlock]:
+    last_ngram = ABSENT
     node_count = 0
     token_count = 0
-    for keys, payloads in blocks:
-        is_first = np.diff(keys, prepend=last_key) != 0
-        run_starts = np.flatnonzero(is_first)
-        suffixes = payloads.take(run_starts)
-        if len(nodes):
-            nodes[payloads] = is_first.cumsum() + (node_count - 1)
-            suffixes = lower_nodes.take(suffixes)
-        yield keys.take(run_starts), (run_starts + token_count).astype(np.int32), suffixes.astype(np.int32)
-        last_key = keys[-1]
-        node_count += len(run_starts)
-        token_count += len(keys)
-    yield np.empty(0, np.int64), np.array([token_count], np.int32), np.empty(0, np.int32)
+    for ngrams, payloads in blocks:
+        is_run_start = np.append(ngrams[0] != last_ngram, ngrams[1:] != ngrams[:-1])
+        yield _SortedBlock(ngrams, payloads, is_run_start, node_count, token_count)
+        last_ngram = ngrams[-1]
+        node_count += int(np.count_nonzero(is_run_start))
+        token_count += len(ngrams)
 
 
-def _sort_in_blocks(parents: Ints, words: Ints, payloads: Ints, is_selected: Bools) -> Iterator[tuple[Ints, Ints]]:
-    """Yield the selected keys in ascending order with their `payloads`, in blocks that fit the CPU cache."""
-    parent_bits, word_bits, payload_bits = (
-        int(part.max(initial=0)).bit_length() for part in (parents, words, payloads)
-    )
-    if parent_bits + word_bits + payload_bits > _MAX_PACKED_BITS:
-        keys = pack_keys(parents[is_selected], words[is_selected])
+def _sort_in_blocks(
+    parents: Ints, words: Ints, word_bits: int, payloads: Ints, is_selected: Bools
+) -> Iterator[tuple[Ints, Ints]]:
+    """Yield the selected `parents << word_bits | words` in ascending order with their `payloads`, in small blocks."""
+    payload_bits = _count_bits(payloads)
+    if _count_bits(parents) + word_bits + payload_bits > _MAX_PACKED_BITS:
+        ngrams = parents[is_selected].astype(np.int64) << word_bits | words[is_selected]
         payloads = payloads[is_selected]
-        order = keys.argsort()
-        yield from ((keys.take(order[block]), payloads.take(order[block])) for block in _iterate_blocks(len(order)))
+        order = ngrams.argsort()
+        yield from ((ngrams.take(order[block]), payloads.take(order[block])) for block in _iterate_blocks(len(order)))
         return
-    # With the payload in each key's low bits, `sort` replaces `argsort` in a third of the time.
-    packed = np.empty(np.count_nonzero(is_selected), np.int64)
-    count = 0
-    for block in _iterate_blocks(len(words)):
+    # With the payload in each n-gram's low bits, `sort` replaces `argsort` in a third of the time.
+    packed = np.empty(len(words), np.int64)
+
+    def pack_block(block: slice) -> None:
         values = (parents[block].astype(np.int64) << word_bits | words[block]) << payload_bits | payloads[block]
-        values = values[is_selected[block]]
-        packed[count : count + len(values)] = values
-        count += len(values)
-    del payloads
-    # Inverting sorts the first n-grams to the end, so the array can shrink as blocks are yielded.
-    np.invert(packed, out=packed).view(np.uint64).sort()
-    while len(packed):
-        values = ~packed[: -_BLOCK_SIZE - 1 : -1]
-        packed.resize(len(packed) - len(values), refcheck=False)
-        ngrams = (values.view(np.uint64) >> np.uint64(payload_bits)).view(np.int64)
-        yield pack_keys(ngrams >> word_bits, ngrams & (1 << word_bits) - 1), values & (1 << payload_bits) - 1
+        # Inverting sorts the first n-grams to the end, so the array can shrink as blocks are yielded.
+        np.multiply(~values, is_selected[block], out=packed[block])
+
+    run_in_threads(pack_block, _iterate_blocks(len(words)))
+    payloads = payloads[:0].copy()  # Frees them.
+    _sort_in_threads(packed.view(np.uint64))
+    unselected_count = len(packed) - np.count_nonzero(is_selected)
+    while len(packed) > unselected_count:
+        start = max(unselected_count, len(packed) - _BLOCK_SIZE)
+        values = ~packed[start:][::-1]
+        packed.resize(start, refcheck=False)
+        yield (values.view(np.uint64) >> np.uint64(payload_bits)).view(np.int64), values & (1 << payload_bits) - 1
+
+
+def _sort_in_threads(values: Ints) -> None:
+    middle = len(values) // 2
+    if middle < _BLOCK_SIZE:
+        values.sort()
+    else:
+        values.partition(middle)
+        run_in_threads(np.ndarray.sort, (values[:middle], values[middle:]))
+
+
+def _count_bits(values: Ints) -> int:
+    return int(values.max(initial=0)).bit_length()
 
 
 def _iterate_blocks(length: int) -> Iterator[slice]:

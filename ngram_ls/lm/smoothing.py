@@ -16,6 +16,7 @@ from ngram_ls.errors import NgramError
 from ngram_ls.lm.backoff import BackoffModel
 from ngram_ls.lm.counts import NgramCounts
 from ngram_ls.lm.kneser_ney import FALLBACK_DISCOUNTS, count_frequencies, estimate_discounts
+from ngram_ls.lm.threads import run_in_threads
 from ngram_ls.lm.trie import Trie
 
 DEFAULT_METHOD = "modified-kneser-ney"
@@ -203,32 +204,49 @@ def find_complete_contexts(counts: NgramCounts, length: int) -> Bools:
 def smooth_counts(counts: NgramCounts, name: str = DEFAULT_METHOD, constants: Sequence[float] = ()) -> BackoffModel:
     """Return the model that the method `name`, with `constants`, estimates from `counts`."""
     method = get_method(name)
-    trie = counts.trie
-    lower_probabilities: Floats = np.array([1 / trie.word_count])
+    probabilities: Floats = np.array([1 / counts.trie.word_count])
     log_probabilities = []
     log_backoffs = []
     for length, ngram_counts in enumerate(
         counts.get_continuation_counts() if method.uses_continuation_counts else counts.counts, 1
     ):
-        is_complete = find_complete_contexts(counts, length)
-        counts_of_counts = count_frequencies(ngram_counts, _KATZ_THRESHOLD + 2)
-        suffixes = counts.suffixes[length - 2] if length > 1 else np.zeros(len(ngram_counts), np.int32)
-        probabilities: Floats = np.empty(len(ngram_counts), np.float64 if length < trie.order else np.float32)
-        backoffs = np.empty(len(is_complete), np.float32)
-        for contexts, nodes in _iterate_blocks(trie, length):
-            parents = trie.get_parents(length, nodes) - contexts.start
-            lower_order = lower_probabilities.take(suffixes[nodes])
-            totals = sum_by_group(parents, ngram_counts[nodes], contexts.stop - contexts.start)
-            by_ngram = (ngram_counts[nodes], parents, lower_order)
-            by_context = (totals, is_complete[contexts])
-            level = Level(length, trie.order, trie.word_count, counts_of_counts, *by_ngram, *by_context)
-            probabilities[nodes], backoffs[contexts] = method.estimate(level, *constants)
+        probabilities, backoffs = _estimate_level(
+            counts, length, ngram_counts, probabilities, lambda level: method.estimate(level, *constants)
+        )
         with np.errstate(divide="ignore"):
             log_probabilities.append(np.log10(probabilities, dtype=np.float32))
             log_backoffs.append(np.log10(backoffs))
-        lower_probabilities = probabilities
     metadata = {"smoothing": name} | ({method.constant_name: list(constants)} if constants else {})
-    return BackoffModel(counts.vocabulary, trie, log_probabilities, log_backoffs[1:], metadata=metadata)
+    return BackoffModel(counts.vocabulary, counts.trie, log_probabilities, log_backoffs[1:], metadata=metadata)
+
+
+def _estimate_level(
+    counts: NgramCounts,
+    length: int,
+    ngram_counts: Ints,
+    lower_probabilities: Floats,
+    estimate: Callable[[Level], Estimate],
+) -> Estimate:
+    """Return `estimate` of all the n-grams of `length` words, which have the raw or adjusted `ngram_counts`."""
+    trie = counts.trie
+    is_complete = find_complete_contexts(counts, length)
+    counts_of_counts = count_frequencies(ngram_counts, _KATZ_THRESHOLD + 2)
+    suffixes = counts.suffixes[length - 2] if length > 1 else np.zeros(len(ngram_counts), np.int32)
+    probabilities: Floats = np.empty(len(ngram_counts), np.float64 if length < trie.order else np.float32)
+    backoffs = np.empty(len(is_complete), np.float32)
+
+    def estimate_block(block: tuple[slice, slice]) -> None:
+        contexts, nodes = block
+        parents = trie.get_parents(length, nodes) - contexts.start
+        lower_order = lower_probabilities.take(suffixes[nodes])
+        totals = sum_by_group(parents, ngram_counts[nodes], contexts.stop - contexts.start)
+        by_ngram = (ngram_counts[nodes], parents, lower_order)
+        by_context = (totals, is_complete[contexts])
+        level = Level(length, trie.order, trie.word_count, counts_of_counts, *by_ngram, *by_context)
+        probabilities[nodes], backoffs[contexts] = estimate(level)
+
+    run_in_threads(estimate_block, _iterate_blocks(trie, length))
+    return Estimate(probabilities, backoffs)
 
 
 def _iterate_blocks(trie: Trie, length: int) -> Iterator[tuple[slice, slice]]:

@@ -1,7 +1,6 @@
 """Deletions from and insertions into a sorted array, applied in one pass to it and to its parallel arrays."""
 
 from bisect import bisect_left, bisect_right
-from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,11 +9,10 @@ from typing import cast
 import numpy as np
 
 from ngram_ls.arrays import Array, Bools, Ints, concatenate_ranges
+from ngram_ls.lm.threads import map_in_threads
 
 _BLOCK_SIZE = 1 << 16
 """In rows. A block stays in the CPU cache from its computation until it is written."""
-_THREAD_COUNT = 2
-_MAX_PENDING_BLOCKS = 8
 _MAX_COMPARED_STEPS = 16
 """With more changes of the shift, a binary search is faster than a comparison for each."""
 
@@ -158,16 +156,7 @@ class SplicedArray:
         return np.concatenate([self.rows[:0], *(block[part] for block, part in zip(blocks, parts, strict=False))])
 
     def iterate_blocks(self) -> Iterator[Array]:
-        """Yield the blocks in order. Threads compute the next ones meanwhile, since NumPy releases the GIL."""
-        from concurrent.futures import Future, ThreadPoolExecutor  # A slow import, which reading does not need.
-
-        pending = deque[Future[Array]]()
-        with ThreadPoolExecutor(_THREAD_COUNT) as executor:
-            for first in range(0, len(self), _BLOCK_SIZE):
-                pending.append(executor.submit(self._compute_block, first))
-                if len(pending) > _MAX_PENDING_BLOCKS:
-                    yield pending.popleft().result()
-            yield from map(Future.result, pending)
+        return map_in_threads(self._compute_block, range(0, len(self), _BLOCK_SIZE))
 
     def _compute_block(self, first: int) -> Array:
         return self._compute_rows(first, min(first + _BLOCK_SIZE, len(self)))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngram_ls.arrays import GrowableArray, Ints, count_values, sum_by_group
+from ngram_ls.arrays import GrowableArray, Ints, sum_by_group
 from ngram_ls.lm.vocabulary import BOUNDARY
 from ngram_ls.text.formats import Format
 from ngram_ls.text.symbol_table import LetterCase, SymbolTable
@@ -42,17 +42,20 @@ class TokenizedPart(NamedTuple):
 
 def tokenize_masks(masks: Iterable[str]) -> TokenizedPart:
     table = SymbolTable()
-    forms = concatenate_blocks(tokenize_to_form_ids(mask, table)[1:] for mask in masks)
+    blocks = [tokenize_to_form_ids(mask, table) for mask in masks]
     word_of_form = table.word_of_form.values
-    form_counts = count_values(forms, len(table.forms))
-    initial_counts = count_values(forms[1:][forms[:-1] == BOUNDARY], len(form_counts))
+    form_counts = np.zeros(len(table.forms), np.int32)
+    initial_counts = np.zeros(len(table.forms), np.int32)
+    for forms in blocks:
+        np.add.at(form_counts, forms[1:], np.int32(1))
+        np.add.at(initial_counts, forms[1:][forms[:-1] == BOUNDARY], np.int32(1))
     form_counts -= initial_counts * (table.case_of_form.values == LetterCase.CAPITAL)
     all_forms = np.array(table.forms, object)
     is_normalized = all_forms == np.array(table.words, object)[word_of_form]
     is_variant = ~is_normalized & (form_counts > 0)
     return TokenizedPart(
         "\n".join(table.words),
-        word_of_form[forms[1:]].tobytes(),
+        b"".join(word_of_form.take(forms[1:]).data for forms in blocks),
         sum_by_group(word_of_form, form_counts * is_normalized, len(table.words)).astype(np.int32).tobytes(),
         "\n".join(all_forms[is_variant]),
         word_of_form[is_variant].tobytes(),
