@@ -149,7 +149,9 @@ class TrainingScheduler:
         self, workspace: Workspace, priority: TrainingPriority, on_progress: Callable[[int, int], None]
     ) -> None:
         state = self._states[workspace]
-        job = jobs.Train(workspace.config, rebuild=priority == TrainingPriority.REBUILD)
+        saved_paths = tuple(map(str, state.saved_paths)) if priority == TrainingPriority.SAVE else ()
+        state.saved_paths.clear()
+        job = jobs.Train(workspace.config, priority == TrainingPriority.REBUILD, saved_paths)
         try:
             try:
                 file_count, cpu_seconds = await self._trainer.send_request(job, tuple[int, float], on_progress)
@@ -165,7 +167,9 @@ class TrainingScheduler:
             self._trainer.stop_process()  # Only exiting returns all of its memory to the system.
         else:
             state.start_cooldown(cpu_seconds)
-        await asyncio.to_thread(workspace.engine.preload)
+        if saved_paths and workspace in self._states:
+            self.schedule_scan(workspace)
+        await asyncio.to_thread(workspace.engine.preload, should_verify=False)  # The trainer has it loaded.
         checks = self.reload_workspace(workspace)
         if priority >= TrainingPriority.INITIAL:
             await asyncio.gather(*checks)

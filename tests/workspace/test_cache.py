@@ -30,6 +30,30 @@ def test_only_changed_files_are_read(root, write):
     assert Engine(root).learn(afresh=True).read == 2
 
 
+def test_a_save_in_a_large_workspace_reads_only_the_saved_file(root, write, monkeypatch):
+    engine = Engine(root)
+    engine.learn()
+    write(root, {"b.md": "Saved by Quillon.", "other.md": "Written by Marrowby."})
+    monkeypatch.setattr(scan, "MIN_PARTIAL_SCAN_FILES", 2)
+    assert engine.learn(saved_paths=[root / "b.md"]).read == 1
+    assert is_cached("Quillon")
+    assert not is_cached("waited")
+    assert engine.is_stale()
+    assert engine.learn().read == 1
+    assert not engine.is_stale()
+
+
+@pytest.mark.parametrize("min_file_count", [2, 100])
+def test_a_saved_file_that_is_now_ignored_causes_a_full_scan(root, write, monkeypatch, min_file_count):
+    engine = Engine(root)
+    engine.learn()
+    write(root, {"b.md": "Saved by Quillon.", ".gitignore": "b.md"})
+    monkeypatch.setattr(scan, "MIN_PARTIAL_SCAN_FILES", min_file_count)
+    assert "b.md" not in engine.learn(saved_paths=[root / "b.md"]).documents
+    assert not is_cached("Quillon")
+    assert not engine.is_stale()
+
+
 def test_incremental_training_equals_full_training(root, write):
     generator = random.Random(2)
     engine = Engine(root)

@@ -2,6 +2,7 @@
 
 import time
 from functools import partial
+from pathlib import Path
 
 from ngram_ls.engine import Engine
 from ngram_ls.errors import NgramError
@@ -19,12 +20,12 @@ def _run_job(job_loop: JobLoop, job: jobs.TrainerJob) -> object:
     _engines.clear()  # After an error, the next job must start from the cache.
     engine.configure(job.config.settings)
     engine.record_editor_excludes(job.config.editor_name)
-    result = engine.is_stale() if isinstance(job, jobs.Scan) else _train_engine(job_loop, engine, job.rebuild)
+    result = engine.is_stale() if isinstance(job, jobs.Scan) else _train_engine(job_loop, engine, job)
     _engines[job.config.root] = engine
     return result, time.process_time() - start_time
 
 
-def _train_engine(job_loop: JobLoop, engine: Engine, rebuild: bool) -> int:
+def _train_engine(job_loop: JobLoop, engine: Engine, job: jobs.Train) -> int:
     """Return the number of files read."""
     percent = 0
 
@@ -34,7 +35,7 @@ def _train_engine(job_loop: JobLoop, engine: Engine, rebuild: bool) -> int:
             percent = 100 * done_count // max(1, total_count)
             job_loop.send_reply(jobs.Reply(progress=(done_count, total_count)))
 
-    result = engine.learn(report_progress, afresh=rebuild)
+    result = engine.learn(report_progress, afresh=job.rebuild, saved_paths=list(map(Path, job.saved_paths)))
     if not result.is_stored:
         raise NgramError(f"neither {engine.cache_directory.parents[1]} nor the temporary directory can be written to")
     return result.read
