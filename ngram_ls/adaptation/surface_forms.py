@@ -137,7 +137,7 @@ class DocumentStatistics:
         return "".join(map(self.table.forms.__getitem__, np.flatnonzero(self._form_counts).tolist()))
 
 
-@lru_cache(1 << 12)
+@lru_cache(1 << 10)
 def _find_dictionary_form(base: BaseModel, word: str, dialect: Dialect) -> str | None:
     lexicon = base.lexicon
     ids = base.model.vocabulary.get_ids([word])
