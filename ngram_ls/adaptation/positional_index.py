@@ -86,7 +86,8 @@ def sample_history_positions(index: Ints, word_hashes: Ints, history: Sequence[i
     lower_bounds = []
     upper_bounds = []
     context = history[-2:-1] if BOUNDARY in history[-2:-1] else history[-3:-1]
-    fields = [*map(word_hashes.item, context), *history[-1:]]
+    # The ids of a trained model that replaces the corpus are out of range. The corpus is then empty.
+    fields = [*word_hashes.take(np.array(context, np.intp), mode="clip").tolist(), *history[-1:]]
     for field, shift, mask in zip(reversed(fields), _SHIFTS, _MASKS, strict=False):
         key |= (field & mask) << shift
         lower_bounds.append(key)
