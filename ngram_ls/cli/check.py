@@ -1,6 +1,7 @@
 """`ngram-ls check`: reports, fixes or accepts the editor's findings, for a terminal, a script or CI."""
 
 import argparse
+import gc
 import os
 import sys
 from collections import defaultdict
@@ -19,6 +20,8 @@ from ngram_ls.workspace.settings import Severity
 _EXIT_FINDINGS = 1
 _MAX_CORE_COUNT = 8
 """Bounds the memory of the forked processes."""
+_GC_THRESHOLD = 20_000
+"""In allocations. At the default of 700, the collector takes 2% of the time and frees almost nothing."""
 _SEVERITIES = [*get_args(Severity)[1:], "never"]
 """In increasing order."""
 
@@ -51,6 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     _validate_options(args)
+    gc.set_threshold(_GC_THRESHOLD)
     inputs = InputDocuments(args, "Reading")
     files = list(inputs.read_files())
     for engine in _group_by_engine(files) if args.neural else ():

@@ -12,7 +12,7 @@ _SUFFIXES = ("'s", "ss", "us", "s", "ed", "ing", "ly", "er", "al", "ic", "ble", 
 UNKNOWN_WORDS = tuple(f"<unk>{suffix}" for suffix in _SUFFIXES)
 RESERVED_WORDS = ("</s>", "<mask>", OPEN_QUOTE, "-", "i", "i'm", "i've", "i'll", "i'd", *UNKNOWN_WORDS)
 """The first entries of the model's vocabulary."""
-BOUNDARY_ID, MASK_ID, OPEN_QUOTE_ID, HYPHEN_ID, _FIRST_PRONOUN_ID = range(5)
+BOUNDARY_ID, OPEN_QUOTE_ID, _FIRST_PRONOUN_ID = map(RESERVED_WORDS.index, ("</s>", OPEN_QUOTE, "i"))
 FIRST_UNKNOWN_ID = len(RESERVED_WORDS) - len(UNKNOWN_WORDS)
 
 

@@ -48,6 +48,7 @@ class TokenFeatures:
         self.passage_indices = np.arange(len(passages)).repeat(lengths)[: len(self.ids)]
         self.base_ids = model.vocabulary.to_base_ids(self.ids)
         self.lengths = tokens.ends - tokens.starts
+        self.is_boundary: Bools = tokens.types == TokenType.BOUNDARY.value
         self.is_word: Bools = tokens.types == TokenType.WORD.value
         self.is_in_dictionary = self.base.lexicon.has_any_flag(WordFlag.IN_DICTIONARY, self.base_ids)
         self.is_lower_case: Bools = tokens.cases == LetterCase.LOWER.value
@@ -99,7 +100,7 @@ class TokenFeatures:
 
     @cached_property
     def sentence_indices(self) -> Ints:
-        return np.cumsum(self.tokens.types == TokenType.BOUNDARY.value)
+        return np.cumsum(self.is_boundary)
 
     @cached_property
     def is_in_title_case(self) -> Bools:
@@ -112,12 +113,32 @@ class TokenFeatures:
 
     @cached_property
     def is_capitalized_mid_sentence(self) -> Bools:
-        is_opener = (self.tokens.types == TokenType.BOUNDARY.value) | self.match_word("“") | self.match_word(":")
+        is_opener = self.is_boundary | self.match_word("“") | self.match_word(":")
         return self.has_capitals & ~shift_right(is_opener)
 
     @cached_property
     def is_probable_proper_noun(self) -> Bools:
         return self.is_capitalized_mid_sentence & ~self.is_in_title_case
+
+    @cached_property
+    def is_punctuation(self) -> Bools:
+        is_punctuation: Bools = self.tokens.types == TokenType.PUNCTUATION.value
+        return is_punctuation
+
+    @cached_property
+    def is_in_fragment(self) -> Bools:
+        """Whether the token's sentence ends without a mark, as a heading or a list item does."""
+        lacks_final_mark = shift_left(self.is_boundary) & ~self.is_punctuation & ~self.is_boundary
+        is_in_fragment: Bools = np.bincount(self.sentence_indices, lacks_final_mark).take(self.sentence_indices) > 0
+        return is_in_fragment
+
+    def has_vowel_onset(self, index: int) -> bool | None:
+        """Return whether the token at `index` starts with a vowel sound, or None if that is uncertain."""
+        dictionary_value = None
+        if self.is_in_dictionary[index]:
+            dictionary_value = bool(self.base.lexicon.has_any_flag(WordFlag.VOWEL_SOUND, self.base_ids[index]))
+        is_upper_case = self.tokens.cases.item(index) == LetterCase.UPPER
+        return self.base.language.has_vowel_onset(self.tokens.get_word(index), dictionary_value, is_upper_case)
 
     def count_in_passage(self, ids: Ints, token_indices: Ints) -> Ints:
         return count_occurrences(self._sorted_keys, pack_keys(self.passage_indices[token_indices], ids))

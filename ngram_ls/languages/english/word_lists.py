@@ -35,6 +35,8 @@ VERBS_BY_PARTICLE = {
 """The intransitive and passive phrasal verbs whose particle is also a common preposition."""
 VERBS_BEFORE_OBJECT_AND_CLAUSE = frozenset({"tell", "assure", "promise", "bet", "warn", "remind", "show"})
 """After these, "you" may be the object and then the subject: "I told you you were late"."""
+MODAL_VERBS = frozenset({"will", "would", "can", "could", "shall", "should", "may", "might", "must"})
+SERIAL_CONJUNCTIONS = ("and", "or")
 COPULAS = frozenset({"is", "was", "are", "were"})
 FREE_RELATIVE_PRONOUNS = frozenset({"what", "whatever", "who", "whoever", "where", "how"})
 CARDINAL_NUMBERS = frozenset({"one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"})

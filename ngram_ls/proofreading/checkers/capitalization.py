@@ -74,7 +74,7 @@ class CapitalizationChecker(Checker[_PassageResult]):
     ) -> list[_PassageResult]:
         tokens = features.tokens
         is_eligible = features.is_in_dictionary & features.is_word & languages.is_base_language
-        follows_boundary = shift_right(tokens.forms == BOUNDARY)
+        follows_boundary = shift_right(features.is_boundary)
         follows_terminator = shift_right(_find_terminators(features))
         is_start = is_eligible & (follows_boundary | follows_terminator)
         is_opener = is_start.copy()

@@ -12,7 +12,6 @@ from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.language_id import SentenceLanguages
 from ngram_ls.proofreading.ranking import Priority
 from ngram_ls.proofreading.token_features import TokenFeatures, shift_right
-from ngram_ls.text.symbol_table import BOUNDARY
 
 DIALECT = ErrorType(
     "spelling", "“{text}” is spelled “{fix}” in the English that the settings ask for.", priority=Priority.MISSPELLING
@@ -27,7 +26,7 @@ class DialectChecker(DocumentChecker):
     ) -> list[Bools]:
         # Names such as Pearl Harbor keep their spelling.
         return features.split_by_passage(
-            (features.is_lower_case | shift_right(features.tokens.forms == BOUNDARY)) & languages.is_base_language
+            (features.is_lower_case | shift_right(features.is_boundary)) & languages.is_base_language
         )
 
     def find_detections(self, flags: Bools, document: CheckedDocument) -> Iterator[Detection]:

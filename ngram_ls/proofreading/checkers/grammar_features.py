@@ -87,7 +87,7 @@ def _mark_applicable_edits(edits: Array, tables: GrammarTables, features: TokenF
     lasts = firsts + counts - 1
 
     is_editable = mark_editable_words(features)
-    is_opener = (tokens.types == TokenType.BOUNDARY.value) | features.match_word(OPEN_QUOTE)
+    is_opener = features.is_boundary | features.match_word(OPEN_QUOTE)
     is_applicable: Bools = np.where(counts > 0, is_editable[firsts] & is_editable[lasts], ~is_opener[lasts])
     is_repeat = tokens.words == np.roll(tokens.words, 1)
     is_doubled = is_repeat | shift_left(is_repeat)
@@ -159,14 +159,10 @@ def _extract_context_features(edits: Array, features: TokenFeatures) -> Features
     starts = edits["token_index"]
     sentences = features.sentence_indices
     ends = starts + edits["removed_count"]
-    is_boundary = tokens.types == TokenType.BOUNDARY.value
+    is_boundary = features.is_boundary
 
     def is_near(flags: Bools) -> Bools:
         is_set: Bools = flags[starts - 1] | flags[ends]
-        return is_set
-
-    def is_in_sentence(flags: Bools) -> Bools:
-        is_set: Bools = np.bincount(sentences, flags)[sentences[starts]] > 0
         return is_set
 
     is_capitalized = features.is_capitalized_mid_sentence & ~features.match_word("i")
@@ -176,8 +172,8 @@ def _extract_context_features(edits: Array, features: TokenFeatures) -> Features
         np.arange(len(tokens)) * (is_opening_quote | is_closing_quote | is_boundary)
     )
     return {
-        "is_in_fragment": is_in_sentence(shift_left(is_boundary) & (tokens.types != TokenType.PUNCTUATION.value)),
-        "is_in_question": is_in_sentence(features.match_word("?")),
+        "is_in_fragment": features.is_in_fragment[starts],
+        "is_in_question": np.bincount(sentences, features.match_word("?"))[sentences[starts]] > 0,
         "is_in_title_case": features.is_in_title_case[starts],
         "is_in_compound": features.is_in_compound[starts] | features.is_in_compound[ends - 1],
         "is_quoted": is_opening_quote[last_delimiters[starts]],
@@ -186,5 +182,5 @@ def _extract_context_features(edits: Array, features: TokenFeatures) -> Features
         "is_near_placeholder": is_near(tokens.types == TokenType.CODE.value),
         "is_near_non_word": is_near(features.is_word & ~features.is_in_dictionary),
         "is_near_quote": is_near(is_opening_quote | is_closing_quote),
-        "is_near_punctuation": is_near(tokens.types == TokenType.PUNCTUATION.value),
+        "is_near_punctuation": is_near(features.is_punctuation),
     }

@@ -95,7 +95,6 @@ class RealWordChecker(NoisyChannelChecker):
 def _find_wrong_articles(features: TokenFeatures) -> Bools:
     """Return whether each token is an indefinite article that disagrees with the onset of the next word."""
     base = features.base
-    tokens = features.tokens
     is_consonant_form, is_vowel_form = map(features.match_word, base.language.indefinite_articles)
     # Capitalized, or before a function word, "a" is a label or a typo for another word.
     is_function_word = base.log_frequencies.take(features.base_ids) > FUNCTION_WORD_LOG_FREQUENCY
@@ -108,8 +107,5 @@ def _find_wrong_articles(features: TokenFeatures) -> Bools:
     )
     is_wrong = np.zeros(len(is_article), np.bool_)
     for index in (np.flatnonzero(is_article & ~agrees) + 1).tolist():
-        dictionary_value = bool(has_vowel_onset[index]) if features.is_in_dictionary[index] else None
-        is_upper_case = tokens.cases[index] == LetterCase.UPPER
-        expected = base.language.has_vowel_onset(tokens.get_word(index), dictionary_value, is_upper_case)
-        is_wrong[index - 1] = expected not in (None, is_vowel_form[index - 1])
+        is_wrong[index - 1] = features.has_vowel_onset(index) not in (None, is_vowel_form[index - 1])
     return is_wrong

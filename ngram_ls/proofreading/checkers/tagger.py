@@ -13,8 +13,6 @@ from ngram_ls.proofreading.checkers.tagger_filters import TagContext
 from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.language_id import SentenceLanguages
 from ngram_ls.proofreading.token_features import TokenFeatures
-from ngram_ls.spelling.lexicon import WordFlag
-from ngram_ls.text.symbol_table import LetterCase
 
 _ALTERNATIVE_MARKS = {SENTENCE_END: (SENTENCE_END, ";"), ";": (";", SENTENCE_END)}
 
@@ -52,7 +50,9 @@ def _build_edits(tag: Tag, index: int, word_id: int, features: TokenFeatures) ->
         case Action.INSERT | Action.REPLACE:
             removed_count = int(tag.action == Action.REPLACE)
             if tag.text == INDEFINITE_ARTICLE:
-                return (TokenEdit(index, removed_count, (_choose_article(features, index + removed_count),)),)
+                articles = features.base.language.indefinite_articles
+                article = articles[bool(features.has_vowel_onset(index + removed_count))]
+                return (TokenEdit(index, removed_count, (article,)),)
             texts = _ALTERNATIVE_MARKS.get(tag.text, (tag.text,))
             return tuple(TokenEdit(index, removed_count, (text,)) for text in texts)
         case Action.DELETE:
@@ -66,14 +66,3 @@ def _build_edits(tag: Tag, index: int, word_id: int, features: TokenFeatures) ->
             if features.base.dictionary.contains_words([compound]).all():
                 return (TokenEdit(index, 2, (compound,)),)
     return ()
-
-
-def _choose_article(features: TokenFeatures, index: int) -> str:
-    """Return the indefinite article that precedes the token at `index`."""
-    base = features.base
-    has_vowel_onset = None
-    if features.is_in_dictionary[index]:
-        has_vowel_onset = bool(base.lexicon.has_any_flag(WordFlag.VOWEL_SOUND, features.base_ids[index]))
-    is_upper_case = features.tokens.cases[index] == LetterCase.UPPER
-    has_vowel_onset = base.language.has_vowel_onset(features.tokens.get_word(index), has_vowel_onset, is_upper_case)
-    return base.language.indefinite_articles[bool(has_vowel_onset)]

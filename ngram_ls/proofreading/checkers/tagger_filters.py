@@ -2,17 +2,15 @@
 
 import numpy as np
 
-from ngram_ls.arrays import Array, Bools, Floats
+from ngram_ls.arrays import Array, Floats
 from ngram_ls.grammar.edits import EditType
 from ngram_ls.grammar.tags import GAP_TAGS, Action, Tag, changes_number
+from ngram_ls.languages.english.word_lists import MODAL_VERBS, SERIAL_CONJUNCTIONS
 from ngram_ls.proofreading.checkers.grammar_features import mark_after_collective_nouns, mark_editable_words
-from ngram_ls.proofreading.token_features import TokenFeatures, mark_neighbors, shift_left
+from ngram_ls.proofreading.token_features import TokenFeatures, mark_neighbors
 from ngram_ls.text.chunks import CLOSE_QUOTE, OPEN_QUOTE
 from ngram_ls.text.symbol_table import TokenType
 
-_SERIAL_CONJUNCTIONS = ("and", "or")
-_MODAL_VERBS = frozenset(("will", "would", "can", "could", "shall", "should", "may", "might", "must"))
-"""Removing one changes the tense or the meaning, and takes a second edit of the verb after it."""
 _MAX_LIST_ITEM_TOKENS = 8
 """A comma this near before "and" probably makes a list, whose last comma is a choice of style."""
 _TRIGRAM_ORDER = 3
@@ -28,7 +26,6 @@ class TagContext:
     def __init__(self, features: TokenFeatures) -> None:
         self._features = features
         self._is_editable = mark_editable_words(features)
-        self._is_boundary: Bools = features.tokens.types == TokenType.BOUNDARY.value
         self._is_after_collective_noun = mark_after_collective_nouns(features)
         self._is_comma = features.match_word(",")
 
@@ -43,8 +40,9 @@ class TagContext:
             return self._is_mark_edit_applicable(tag, index)
         if tag.action in (Action.CAPITALIZE, Action.LOWER_CASE):
             return False  # Right less than half of the time. The capitalization checker knows the names.
-        follows_modal_verb = tokens.get_word(index - 1) in _MODAL_VERBS
-        if word in _MODAL_VERBS or (follows_modal_verb and tag.edit_type != EditType.VERB_FORM):
+        # Removing a modal verb changes the tense or the meaning, and takes a second edit of the verb after it.
+        follows_modal_verb = tokens.get_word(index - 1) in MODAL_VERBS
+        if word in MODAL_VERBS or (follows_modal_verb and tag.edit_type != EditType.VERB_FORM):
             return False
         if tag.action == Action.CHANGE_SUFFIX:
             # The cloze model's classifier tells an apostrophe in a plural from "is" and from a possessive better.
@@ -63,15 +61,14 @@ class TagContext:
     def _is_insertion_applicable(self, text: str, index: int) -> bool:
         features = self._features
         previous_word = features.tokens.get_word(index - 1)
-        if self._is_boundary[index - 1] or previous_word in (OPEN_QUOTE, "-", "/"):
+        if features.is_boundary[index - 1] or previous_word in (OPEN_QUOTE, "-", "/"):
             return False
         if text.isalpha():
             return bool(features.is_word[index] or features.is_word[index - 1])
         if text == "-":
             return bool(features.is_word[index - 1] and features.is_word[index])
-        is_after_mark = features.tokens.types[index - 1] == TokenType.PUNCTUATION and previous_word not in ")”%"
-        is_before_mark = features.tokens.types[index] == TokenType.PUNCTUATION
-        if is_after_mark or (is_before_mark and features.tokens.get_word(index) != OPEN_QUOTE):
+        is_after_mark = features.is_punctuation[index - 1] and previous_word not in ")”%"
+        if is_after_mark or (features.is_punctuation[index] and features.tokens.get_word(index) != OPEN_QUOTE):
             return False
         return not self._is_last_list_item(index)
 
@@ -79,15 +76,15 @@ class TagContext:
         tokens = self._features.tokens
         word = tokens.get_word(index)
         if word == ".":
-            return tag.action == Action.REPLACE and tag.text == "?" and bool(self._is_boundary[index + 1])
+            return tag.action == Action.REPLACE and tag.text == "?" and bool(self._features.is_boundary[index + 1])
         if word not in (",", ";", ":") or not tokens.forms[index + 1]:
             return False
         if tag.action == Action.DELETE:
-            return tokens.get_word(index + 1) not in (*_SERIAL_CONJUNCTIONS, CLOSE_QUOTE)
+            return tokens.get_word(index + 1) not in (*SERIAL_CONJUNCTIONS, CLOSE_QUOTE)
         return tag.action == Action.REPLACE and not tag.text.isalpha() and tag.text != word
 
     def _is_last_list_item(self, index: int) -> bool:
-        if self._features.tokens.get_word(index) not in _SERIAL_CONJUNCTIONS:
+        if self._features.tokens.get_word(index) not in SERIAL_CONJUNCTIONS:
             return False
         return bool(self._is_comma[max(index - _MAX_LIST_ITEM_TOKENS, 0) : index].any())
 
@@ -99,14 +96,11 @@ class TagContext:
         # Element i is for the trigram that ends at token i.
         is_used = np.concatenate(([False], features.scores.workspace.matched_order >= _TRIGRAM_ORDER, [False]))
         usage_counts = 1 * is_used[indices] + is_used[indices + 1] + (is_used[indices + 2] & ~is_gap)
-        lacks_final_mark = shift_left(self._is_boundary) & (features.tokens.types != TokenType.PUNCTUATION.value)
-        sentences = features.sentence_indices
-        is_fragment = np.bincount(sentences, lacks_final_mark & ~self._is_boundary)[sentences[indices]] > 0
         is_placeholder = features.tokens.types == TokenType.CODE.value
         is_near_placeholder = (is_placeholder | mark_neighbors(is_placeholder))[indices]
         penalties: Floats = (
             _USAGE_PENALTY * usage_counts
-            + _FRAGMENT_PENALTY * (is_fragment | features.is_in_title_case[indices])
+            + _FRAGMENT_PENALTY * (features.is_in_fragment | features.is_in_title_case)[indices]
             + _PLACEHOLDER_PENALTY * is_near_placeholder
         )
         return penalties
