@@ -86,8 +86,8 @@ def _score_function_words(tables: GrammarTables, ids: Ints, predictions: SlotPre
     indices = np.flatnonzero(ids != BOUNDARY_ID)
     word_ids = tables.function_word_ids
     log_odds = predictions.function_logits[predictions.slot_rows[indices, 0]] + tables.missing_word_log_rates
-    rows, columns = np.nonzero(log_odds > _get_min_log_odds(EditType.MISSING_WORD))
-    yield _select_edits(EditType.MISSING_WORD, indices[rows], 0, word_ids[columns, None], log_odds[rows, columns])
+    gaps, words = np.nonzero(log_odds > _get_min_log_odds(EditType.MISSING_WORD))
+    yield _select_edits(EditType.MISSING_WORD, indices[gaps], 0, word_ids[words, None], log_odds[gaps, words])
     indices = np.flatnonzero(tables.function_word_indices.take(ids) >= 0)
     columns = tables.function_word_indices.take(ids[indices])
     logits = predictions.function_logits[predictions.slot_rows[indices, 1], columns]

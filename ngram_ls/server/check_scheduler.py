@@ -15,6 +15,8 @@ from ngram_ls.server.workspaces import Workspace
 
 DEBOUNCE_SECONDS = 0.2
 """Longer than most gaps between keystrokes."""
+_WARM_UP_DELAY_SECONDS = 0.002
+"""Lets the check send its next job first, so that the checker works while the server warms up."""
 _MAX_BACKOFF_SECONDS = 60.0
 """Of the delay for a document that crashes the checker."""
 
@@ -82,12 +84,16 @@ class CheckScheduler:
 
     async def _run_check(self, buffer: Buffer, state: _BufferState, check: BufferCheck) -> None:
         def warm_up_active_buffer() -> None:
-            if buffer is next(reversed(self._states)):
-                buffer.warm_up()
+            with log_exceptions():
+                if check.is_current and buffer is next(reversed(self._states)):
+                    buffer.warm_up()
+
+        def schedule_warm_up() -> None:
+            asyncio.get_running_loop().call_later(_WARM_UP_DELAY_SECONDS, warm_up_active_buffer)
 
         with log_exceptions(), suppress(StaleCheckError):
             try:
-                await check.run_steps(state.resolve_published, warm_up_active_buffer)
+                await check.run_steps(state.resolve_published, schedule_warm_up)
                 state.crash_count = 0
             except NgramError as error:
                 state.crash_count += isinstance(error, WorkerCrashError)
