@@ -67,12 +67,14 @@ class SentenceCache:
     """A least-recently-used cache of the outputs of any number of models."""
 
     def __init__(self) -> None:
+        self.max_sentence_count = _MAX_SENTENCE_COUNT
+        """For each model."""
         self._outputs: dict[str, OrderedDict[bytes, bytes]] = {}
 
     def add_outputs(self, model_name: str, outputs: Mapping[bytes, bytes]) -> None:
         cached_outputs = self._outputs.setdefault(model_name, OrderedDict())
         cached_outputs.update(outputs)
-        while len(cached_outputs) > _MAX_SENTENCE_COUNT:
+        while len(cached_outputs) > self.max_sentence_count:
             cached_outputs.popitem(last=False)
 
     def get_outputs(self, model_name: str, windows: Iterable[SentenceWindow]) -> SentenceOutputs:

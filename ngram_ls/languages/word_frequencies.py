@@ -10,10 +10,11 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 
-from ngram_ls.arrays import Bools, Floats
+from ngram_ls.arrays import Bools, Floats, Ints
 from ngram_ls.bundled import get_bundled_path
 from ngram_ls.languages.orthography import Orthography
 from ngram_ls.languages.profiles import get_function_words
@@ -78,6 +79,25 @@ class WordFrequencies:
 @cache
 def load_frequencies(language: str) -> WordFrequencies:
     """Return the model of `language`, an ISO 639 code. It is empty if none is bundled."""
+    return _read_frequencies(language)
+
+
+@cache
+def _load_hashed_probabilities(language: str) -> tuple[Ints, Floats]:
+    """Return the sorted hashes of the words of `language`, and their probabilities.
+
+    They take a twentieth of the memory of the words. A few typos can make any language a candidate for identification.
+    """
+    frequencies = _read_frequencies(language)
+    hashes, indices = np.unique(_hash_words(frequencies.words), return_inverse=True)
+    return hashes, np.bincount(indices, frequencies.probabilities).astype(np.float32)
+
+
+def _hash_words(words: Sequence[str]) -> Ints:
+    return np.fromiter(map(crc32, map(str.encode, words)), np.uint32, len(words))
+
+
+def _read_frequencies(language: str) -> WordFrequencies:
     path = get_bundled_path("models") / "frequencies" / f"{language}.xz"
     return WordFrequencies(lzma.decompress(path.read_bytes()).decode() if path.exists() else "", Orthography(language))
 
@@ -88,10 +108,12 @@ def estimate_probabilities(words: Sequence[str], english_probabilities: Floats, 
     `english_probabilities` is 0 for a word that is not English. No result is 0.
     """
     rows = [english_probabilities]
+    word_hashes = _hash_words(words)
     for language in languages:
-        frequencies = load_frequencies(language)
-        if frequencies.words:
-            row = np.array(list(map(frequencies.get_probability, words)), np.float64)
+        hashes, probabilities = _load_hashed_probabilities(language)
+        if len(hashes):
+            indices = hashes.searchsorted(word_hashes).clip(max=len(hashes) - 1)
+            row = np.where(hashes[indices] == word_hashes, probabilities[indices], 0).astype(np.float64)
             row += UNLISTED_WORD_PROBABILITY * (english_probabilities == 0)
         else:
             function_words = get_function_words(language)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ngram_ls.arrays import Bools, Floats, Ints
 from ngram_ls.languages.profiles import count_language_votes, load_profiles
+from ngram_ls.languages.word_frequencies import estimate_probabilities
 from ngram_ls.proofreading.token_features import TokenFeatures
 from ngram_ls.spelling.dictionary_catalog import DictionaryCatalog
 from ngram_ls.spelling.hunspell import HunspellDictionary
@@ -20,6 +21,10 @@ CERTAIN_THRESHOLD = 16.0
 """Of the summed log-odds that a text is not in the base language."""
 MIN_VOTES = 2
 """In distinct function words. One may be a name, a variable or another language's."""
+_MIN_NEW_LANGUAGE_LOG_ODDS = 8.0
+"""By word frequencies, of a language against those of the text around it, in nats."""
+_MIN_WORD_LOG_ODDS = 1.0
+"""Likewise for one word. A word that neither language lists has less."""
 _BASE_PARAGRAPH_THRESHOLD = -4.0
 _BASE_SENTENCE_THRESHOLD = -7.0
 """Below these, a paragraph or a sentence is in the base language although the text around it is not."""
@@ -79,6 +84,8 @@ def find_language_spans(
             scores = {code: own_votes[code] + value for code, value in prior.items() if own_votes or is_majority}
             min_score = _MIN_RELATIVE_VOTES * max(scores.values(), default=0)
             codes = sorted((code for code in scores if scores[code] >= min_score), key=lambda code: -scores[code])
+            if codes and not is_majority and not identify_new_language(features, indices, [], codes):
+                codes = []
             if not codes and is_non_ascii:
                 codes = catalog.list_languages()[:_MAX_TRIED_LANGUAGES]
             segments_by_languages[tuple(codes)].append(indices)
@@ -87,6 +94,31 @@ def find_language_spans(
         for codes, group in segments_by_languages.items()
         for span in _assign_dictionary(features, group, codes, catalog, most_votes >= MIN_VOTES)
     ]
+
+
+def identify_new_language(features: TokenFeatures, indices: Ints, known_codes: list[str], codes: list[str]) -> str:
+    """Return the one of `codes` whose word frequencies fit `indices` far better than English and `known_codes`, or "".
+
+    Typos can pass for function words, and a dictionary takes tens of megabytes, so this is tested before it is loaded.
+    """
+    scores = score_words(features, indices, [*known_codes, *codes])
+    known_scores, new_scores = np.split(scores, [-len(codes)])
+    best = int(new_scores.sum(axis=1).argmax())
+    log_odds = new_scores[best] - known_scores[known_scores.sum(axis=1).argmax()]
+    has_enough_words = np.count_nonzero(log_odds > _MIN_WORD_LOG_ODDS) >= MIN_VOTES
+    return codes[best] if has_enough_words and log_odds.sum() >= _MIN_NEW_LANGUAGE_LOG_ODDS else ""
+
+
+def score_words(features: TokenFeatures, indices: Ints, languages: list[str]) -> Floats:
+    """Return the log probability of each word at `indices`: a row for English, and one for each of `languages`."""
+    tokens = features.tokens
+    word_ids, first_rows, rows = np.unique(tokens.words[indices], return_index=True, return_inverse=True)
+    first_indices = indices[first_rows]
+    english = np.exp(features.base.log_frequencies[features.base_ids[first_indices]])
+    words = list(map(tokens.table.words.__getitem__, word_ids.tolist()))
+    probabilities = estimate_probabilities(words, english * features.is_in_dictionary[first_indices], languages)
+    log_probabilities: Floats = np.log(probabilities)[:, rows]
+    return log_probabilities
 
 
 def _find_segments(

@@ -4,17 +4,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ngram_ls.arrays import Bools, Floats, Ints
+from ngram_ls.arrays import Bools, Ints
 from ngram_ls.languages.profiles import count_language_votes
-from ngram_ls.languages.word_frequencies import estimate_probabilities
-from ngram_ls.proofreading.paragraph_languages import MIN_VOTES, LanguageSpan, choose_dictionary, look_up_tokens
+from ngram_ls.proofreading.paragraph_languages import (
+    MIN_VOTES,
+    LanguageSpan,
+    choose_dictionary,
+    identify_new_language,
+    look_up_tokens,
+    score_words,
+)
 from ngram_ls.proofreading.token_features import TokenFeatures
 from ngram_ls.spelling.dictionary_catalog import ENGLISH_CODE, DictionaryCatalog
 
 _MIN_LOG_ODDS = 2.5
 """Of another of the passage's languages against the paragraph's, in nats."""
-_MIN_NEW_LANGUAGE_LOG_ODDS = 8.0
-"""Likewise for a language that no paragraph has."""
 _MAX_MISSING_SHARE = 1 / 3
 _MAX_TIED_LANGUAGES = 3
 
@@ -51,7 +55,7 @@ class SentenceClassifier:
             return
         languages = [ENGLISH_CODE, *self.dictionaries]
         starts = np.cumsum([0, *map(len, groups[:-1])])
-        all_scores = np.add.reduceat(self._score_words(indices, languages[1:]), starts, axis=1)
+        all_scores = np.add.reduceat(score_words(features, indices, languages[1:]), starts, axis=1)
         for sentence, scores in zip(groups, all_scores.T, strict=True):
             best = int(scores.argmax())
             if scores[best] - scores[languages.index(self._languages[sentence[0]])] < _MIN_LOG_ODDS:
@@ -70,27 +74,10 @@ class SentenceClassifier:
         known_languages = list(self.dictionaries)
         codes = find_voted_languages(self._features, sentence)
         codes = [code for code in codes if code not in known_languages and self._catalog.find_dictionaries(code)]
-        if not codes:
-            return
-        scores = self._score_words(sentence, [*known_languages, *codes]).sum(axis=1)
-        new_scores = scores[-len(codes) :]
-        if new_scores.max() - scores[: -len(codes)].max() >= _MIN_NEW_LANGUAGE_LOG_ODDS:
-            code = codes[int(new_scores.argmax())]
+        if codes and (code := identify_new_language(self._features, sentence, known_languages, codes)):
             span = choose_dictionary(self._features, sentence, code, self._catalog.find_dictionaries(code))
             if span.dictionary and span.is_in_dictionary is not None and _has_coverage(span.is_in_dictionary):
                 self.dictionaries[code] = span.dictionary
-
-    def _score_words(self, indices: Ints, languages: list[str]) -> Floats:
-        """Return the log probability of each word at `indices`: a row for English, and one for each of `languages`."""
-        features = self._features
-        tokens = features.tokens
-        word_ids, first_rows, rows = np.unique(tokens.words[indices], return_index=True, return_inverse=True)
-        first_indices = indices[first_rows]
-        english = np.exp(features.base.log_frequencies[features.base_ids[first_indices]])
-        words = list(map(tokens.table.words.__getitem__, word_ids.tolist()))
-        probabilities = estimate_probabilities(words, english * features.is_in_dictionary[first_indices], languages)
-        log_probabilities: Floats = np.log(probabilities)[:, rows]
-        return log_probabilities
 
 
 def split_sentences(features: TokenFeatures, indices: Ints) -> list[Ints]:

@@ -2,6 +2,8 @@
 
 import gc
 
+import numpy as np
+
 from ngram_ls.engine import Engine
 from ngram_ls.engine.snapshot import Snapshot
 from ngram_ls.proofreading.session import CheckSession
@@ -9,6 +11,7 @@ from ngram_ls.server.positions import PositionIndex
 from ngram_ls.server.workers import jobs
 from ngram_ls.server.workers.diagnostics import build_diagnostics
 from ngram_ls.text.document import Document
+from ngram_ls.text.symbol_table import BOUNDARY
 
 _STEP_SECONDS = 0.05
 """A step starts no passage or batch of sentences after this time, so that an edit's check does not queue for long."""
@@ -50,6 +53,10 @@ class BufferCopy:
             self._is_fully_parsed = True
         self._document = engine.apply_format_settings(self._document)
         return self._document
+
+    def count_sentences(self) -> int:
+        """Return the number of sentences, or 0 if the text has not been parsed."""
+        return 0 if self._document is None else int(np.count_nonzero(self._document.tokens.forms == BOUNDARY))
 
     def get_checked_snapshot(self, engine: Engine) -> Snapshot:
         """Return the snapshot of the last check, which has the document's scores cached."""

@@ -9,6 +9,8 @@ from ngram_ls.server.workers.certain_fix import find_certain_fix
 from ngram_ls.server.workers.job_loop import JobLoop
 
 _WARM_UP_TEXT = "This sentnce loads what teh first check would wait for."
+_SPARE_SENTENCE_COUNT = 500
+"""The sentence cache holds this many besides two versions of each open sentence. Each edit leaves an outdated one."""
 
 
 class _Checker:
@@ -39,6 +41,9 @@ class _Checker:
         engine = self._get_engine(job.config)
         match job:
             case jobs.CheckStep():
+                copy.get_document(engine, is_urgent=True)
+                sentence_count = sum(map(BufferCopy.count_sentences, self._copies.values()))
+                engine.snapshot.sentence_cache.max_sentence_count = 2 * sentence_count + _SPARE_SENTENCE_COUNT
                 return copy.run_check_step(engine, job)
             case jobs.Reparse():
                 return copy.reparse_document(engine)
