@@ -25,14 +25,21 @@ _BASE_SETTINGS = {
     "workbench.reduceMotion": "on",
     "editor.cursorBlinking": "solid",
     "editor.minimap.enabled": False,
+    "editor.experimental.asyncTokenization": False,  # It starts a worker for each window.
     "chat.disableAIFeatures": True,
     "git.enabled": False,
     "files.autoSave": "off",
     "security.workspace.trust.startupPrompt": "never",
 }
 _SERVER_OPTIONS = "--bind-addr 127.0.0.1:0 --auth none --disable-telemetry --disable-update-check --disable-proxy"
-# Without --disable-gpu, Chromium emulates a GPU on the CPU.
-_CHROMIUM_OPTIONS = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--disable-gpu"]
+_CHROMIUM_OPTIONS = [
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--disable-gpu",  # Otherwise Chromium emulates a GPU on the CPU.
+    # In so short a session, the optimizing compilers use more CPU time than they save.
+    "--js-flags=--max-optimized-bytecode-size=0 --no-maglev --no-wasm-tier-up --no-wasm-dynamic-tiering",
+]
+_HTTP_HEADERS = {"Accept-Encoding": "identity"}
+"""Otherwise code-server compresses its scripts for each page load."""
 _HIDDEN_PROGRAM_PATTERN = re.compile(r"ngram-ls|python.*")
 
 
@@ -134,6 +141,6 @@ def start_editor(home, settings=None, **page_options):
         environment = _create_environment(home) | {"NGRAM_LS_TEST_DRIVER_DIRECTORY": socket_directory}
         with _run_code_server(home, environment) as url, playwright.sync_playwright() as driver:
             browser = driver.chromium.launch(executable_path=chromium, args=_CHROMIUM_OPTIONS, env=environment)
-            page = browser.new_page(**page_options)
+            page = browser.new_page(extra_http_headers=_HTTP_HEADERS, **page_options)
             page.set_default_timeout(TIMEOUT_SECONDS * 1000)
             yield Window(page, url, home, Path(socket_directory))

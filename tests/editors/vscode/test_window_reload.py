@@ -1,4 +1,4 @@
-"""Tests that close the shared workspace. The file's name sorts last, so the workspace is not opened twice."""
+"""The test that closes the shared workspace. The file's name sorts last, so the workspace is not opened twice."""
 
 import os
 import subprocess
@@ -8,21 +8,6 @@ import pytest
 
 from tests.editors.support import PLUGINS_DIRECTORY, SERVER_PATH, require_module, skip_or_fail, wait_until
 from tests.editors.vscode.launcher import find_server_processes, run_installer
-
-
-def test_a_window_without_a_workspace_starts_the_server_on_demand_and_keeps_the_heat_map(window, workspace_directory):
-    window.run_command("ngram-ls.toggleHeatMap")
-    old_servers = set(find_server_processes())
-    window.open_without_workspace(workspace_directory / "my writing" / "draft.py")
-    window.update_setting("ngram-ls.server", SERVER_PATH)
-    window.wait_until_idle()
-    assert not set(find_server_processes()) - old_servers
-    window.update_setting("ngram-ls.extra-formats", ["source"])
-    wait_until(lambda: set(find_server_processes()) - old_servers)
-    window.open_file(workspace_directory / "formats" / "a.txt")
-    wait_until(lambda: window.count_diagnostics() and window.count_decorations() and window.get_status_text("heatMap"))
-    window.replace_text()
-    window.type_until("It is import", lambda: "important" in window.get_suggestions())
 
 
 @pytest.fixture(scope="module")
@@ -38,9 +23,23 @@ def uv_tool_directory(tmp_path_factory):
     return directory
 
 
-def test_a_server_installed_by_uv_is_found_outside_the_path(window, workspace_directory, uv_tool_directory):
+def test_a_window_without_a_workspace_starts_the_server_of_uv_on_demand_and_keeps_the_heat_map(
+    window, workspace_directory, uv_tool_directory
+):
+    """It is one test because a reload takes as long as ten others. The server is outside the PATH."""
     executable = uv_tool_directory / "bin" / "ngram-ls"
     run_installer("install", window.home, executable)
-    window.open_without_workspace(workspace_directory / "formats" / "a.md")
-    wait_until(window.count_diagnostics)
+    window.run_command("ngram-ls.toggleHeatMap")
+    old_servers = set(find_server_processes())
+    window.open_without_workspace(workspace_directory / "my writing" / "draft.py")
+    for server_path in (SERVER_PATH, None):
+        window.update_setting("ngram-ls.server", server_path)
+        window.wait_until_idle()
+        assert not set(find_server_processes()) - old_servers
+    window.update_setting("ngram-ls.extra-formats", ["source"])
+    wait_until(lambda: set(find_server_processes()) - old_servers)
+    window.open_file(workspace_directory / "formats" / "a.txt")
+    wait_until(lambda: window.count_diagnostics() and window.count_decorations() and window.get_status_text("heatMap"))
     assert any(str(executable) in server.cmdline() for server in find_server_processes())
+    window.replace_text()
+    window.type_until("It is import", lambda: "important" in window.get_suggestions())
