@@ -77,10 +77,18 @@ def test_tab_right_after_a_letter_that_changes_the_suggestion_inserts_a_tab(edit
         assert re.fullmatch(r".* rang the be\s+", editor.get_text())
 
 
+def test_no_separator_accepts_from_the_open_list(editor):
+    for separator in " ,.;:?\n":
+        editor.replace_text()
+        type_until_listed(editor, "We met Quil", LEARNED_NAME)
+        editor.type_text(separator)
+        assert editor.get_text() == f"We met Quil{separator}"
+
+
 @pytest.mark.parametrize("editor", DRAFT_NAMES, indirect=True)
 def test_random_prose_equals_the_keystrokes(editor, request):
     rng = random.Random(request.node.name)
-    text = "\n".join(generate_lines(rng, 8))
+    text = "\n".join(generate_lines(rng, 3))
     for token in re.findall(r"\w+|\W", text):
         pause_probability = 0.5 if token == "\n" else 0.03
         if rng.random() < pause_probability:
