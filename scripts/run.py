@@ -63,7 +63,9 @@ def run_demo() -> int:
 def run_tests(arguments: list[str]) -> int:
     install_package("development")
     command = [BIN_DIRECTORY / "python", "-m", "pytest", *PYTEST_OPTIONS, *arguments]
-    return subprocess.run(command, cwd=ROOT, check=False).returncode
+    # OpenBLAS's idle threads spin, and would take CPU time from the other worker.
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    return subprocess.run(command, cwd=ROOT, env=environment, check=False).returncode
 
 
 def run_action(action: str, arguments: list[str]) -> int:
