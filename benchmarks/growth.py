@@ -6,10 +6,12 @@ Command times include start-up. The text is the prose in `corpus_directory`, whi
 import argparse
 import html
 import json
+import re
 import sys
 import tempfile
 import zipfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from benchmarks.client import Buffer
@@ -25,12 +27,24 @@ WORKSPACE_FILES = 20
 NEURAL_DOCUMENT_WORDS = 500
 PARAGRAPH_WORDS = 60
 KEYSTROKE_COUNT = 200
+REQUEST_COUNT = 20
+NAME_COUNT = 100
+"""Of notes, and of macros."""
 API_CHECK = """
 import sys, ngram_ls
 engine = ngram_ls.Engine.around()
 if "--neural" in sys.argv:
     engine.enable_verification()
 engine.check(engine.read(sys.argv[1]))
+"""
+API_REVISION = """
+import sys, ngram_ls
+engine = ngram_ls.Engine.around()
+document = engine.read(sys.argv[1])
+engine.search_phrase("of _ the", [document])
+engine.find_references(document, document.source.rindex(" the ") + 1)
+engine.find_repetition(document)
+engine.find_unlikely_phrases(document)
 """
 MARKUP = {
     "txt": "Notes\n-----\n\n{} see a.txt\n\n",
@@ -56,15 +70,18 @@ def add_markup(words: list[str], suffix: str) -> str:
     return "".join(MARKUP[suffix].format(" ".join(words[start : start + PARAGRAPH_WORDS])) for start in starts)
 
 
+def create_workspace(words: list[str], scale: int, directory: Path) -> Workspace:
+    workspace = Workspace(directory)
+    words_per_file = WORKSPACE_WORDS // WORKSPACE_FILES
+    for index in range(WORKSPACE_FILES * scale):
+        workspace.write_file(f"{index}.md", add_markup(words[index * words_per_file :][:words_per_file], "md"))
+    return workspace
+
+
 def measure_operations(words: list[str], scale: int, temporary_directory: Path) -> Iterator[Timing]:
-    workspace = Workspace(temporary_directory)
+    workspace = create_workspace(words, scale, temporary_directory)
     root = workspace.root
     time_command = workspace.time_command
-    words_per_file = WORKSPACE_WORDS // WORKSPACE_FILES
-    for file_index in range(WORKSPACE_FILES * scale):
-        (root / f"{file_index}.md").write_text(
-            add_markup(words[file_index * words_per_file :][:words_per_file], "md"), encoding="utf-8"
-        )
     document = words[-DOCUMENT_WORDS * scale :]
     with workspace.start_server() as server:
         page = EditableBuffer(server, (root / "new.md").as_uri(), add_markup(document, "md"))
@@ -109,6 +126,63 @@ def measure_operations(words: list[str], scale: int, temporary_directory: Path) 
     yield "`import-words`, on the document's words", time_command("import-words", word_list)
 
 
+def measure_revision(words: list[str], scale: int, directory: Path) -> Iterator[Timing]:
+    workspace = create_workspace(words, scale, directory)
+    text = add_markup(words[-DOCUMENT_WORDS * scale :], "md")
+    path = workspace.write_file(".drafts/a.md", text)
+    offsets = [match.end() for match in re.finditer(" the ", text)][-REQUEST_COUNT:]
+    with workspace.start_server() as server:
+        buffer = EditableBuffer(server, (workspace.root / "new.md").as_uri(), text)
+        buffer.get_status()
+
+        def time_requests(method: str, **params: object) -> float:
+            positions = map(buffer.get_position, offsets)
+            return sum(time_call(partial(buffer.send_request, method, position=at, **params)) for at in positions)
+
+        yield f"{REQUEST_COUNT} searches for references", time_requests("textDocument/references")
+        seconds = time_requests("textDocument/inlineCompletion", context={"triggerKind": 1})
+        yield f"{REQUEST_COUNT} requests for continuations", seconds
+        yield "The lists of repetition", time_call(buffer.send_request, "ngram/repetition")
+        yield "The list of unlikely phrases", time_call(buffer.send_request, "ngram/unlikelyPhrases")
+    yield "`search`", workspace.time_command("search", "of _ the")
+    yield "`repetition` of the workspace", workspace.time_command("repetition", ".")
+    usage = workspace.measure_commands([sys.executable, "-c", API_REVISION, path])
+    yield "The four revision methods of the API", usage.seconds
+
+
+def measure_names(words: list[str], scale: int, directory: Path) -> Iterator[Timing]:
+    """Time what grows with the names in a workspace: note titles, tags, macros and the words of directives."""
+    workspace = create_workspace(words, scale, directory)
+    workspace.write_file("ngram-ls.toml", "autocorrect = true\n")
+    stems = [word for word in dict.fromkeys(words) if word.isalpha() and word.isascii() and word.islower()]
+    names = [f"{stem.title()}wick" for stem in stems[: NAME_COUNT * scale]]
+    for name in names:
+        workspace.write_file(f"notes/{name}.md", f"We met [[{name}]] about #{name} and `{name}`. Then {name} left.")
+    workspace.write_file("macros.tex", "".join(f"\\newcommand{{\\{name}}}{{{name}}}\n" for name in names))
+    document = words[-DOCUMENT_WORDS * scale :]
+    with workspace.start_server() as server:
+        for suffix, description, pattern in (
+            ("tex", "macros", "We met \\{} "),
+            ("md", "wiki links, tags and inline code", "See [[{0}]] #{0} `{0}` "),
+        ):
+            buffer = Buffer(server, workspace.root / f"new.{suffix}", add_markup(document, suffix))
+            buffer.get_diagnostics()
+            keys = "".join(map(pattern.format, names))[:KEYSTROKE_COUNT]
+            yield f"{KEYSTROKE_COUNT} keystrokes of {description}", sum(time_keystrokes(buffer, keys))
+            buffer.close()
+        page = EditableBuffer(server, (workspace.root / "new.md").as_uri(), add_markup(document, "md"))
+        page.get_status()
+        seconds = 0.0
+        for _ in range(REQUEST_COUNT):
+            page.type_text("We recieve ")
+            params = {"position": page.get_position(len(page.text)), "ch": " "}
+            seconds += time_call(partial(page.send_request, "textDocument/onTypeFormatting", **params))
+        yield f"{REQUEST_COUNT} automatic corrections", seconds
+    lines = [f"Then {name} saw {name}e.\n\n<!-- LocalWords: {name}s -->\n\n" for name in names]
+    path = workspace.write_file(".drafts/a.md", add_markup(document, "md") + "".join(lines))
+    yield "`check` with variants of names, and directives", workspace.time_command("check", path)
+
+
 def measure_editing(workspace: Workspace, words: list[str], condition: str, *options: str) -> Iterator[Timing]:
     """Time a document of `words` through `check` with `options`, the server and the API. `condition` names the rows."""
     text = add_markup(words, "md")
@@ -149,6 +223,8 @@ def main() -> None:
     print("| Seconds for | The usual size | Ten times that |\n|---|---|---|")
     for measure, corpus_directory in (
         (measure_operations, options.corpus_directory),
+        (measure_revision, options.corpus_directory),
+        (measure_names, options.corpus_directory),
         (measure_other_language, options.other_language),
         (measure_neural_model, options.neural and options.corpus_directory),
     ):
