@@ -80,8 +80,8 @@ def mark_plausible_edits(edits: Array, probabilities: Floats) -> Bools:
         is_insertion, rows[:, _WORD_INSERTION_COLUMNS].sum(axis=1), 1 - rows[:, len(GAP_TAGS)]
     )
     log_odds = edits["log_odds"] + _TAG_WEIGHT * _compute_log_odds(error_probabilities)
-    is_plausible = (error_probabilities > _MIN_PROBABILITY) & (log_odds > _MIN_PLAUSIBLE_LOG_ODDS)
-    return np.where(_IS_UNTAGGED.take(edits["edit_type"]), edits["log_odds"] > 0, is_plausible)
+    is_plausible: Bools = (error_probabilities > _MIN_PROBABILITY) & (log_odds > _MIN_PLAUSIBLE_LOG_ODDS)
+    return is_plausible | _IS_UNTAGGED.take(edits["edit_type"])
 
 
 def select_tags(tables: GrammarTables, ids: Ints, predictions: SlotPredictions, probabilities: Floats) -> Array:

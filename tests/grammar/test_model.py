@@ -103,4 +103,4 @@ def test_second_pass_skips_an_edit_where_the_tagger_sees_no_error():
     probabilities[1, len(GAP_TAGS)] = 0.5
     assert mark_plausible_edits(edits, probabilities).tolist() == [False, True, False, True]
     edits["log_odds"] = -0.75
-    assert not mark_plausible_edits(edits, probabilities).any()
+    assert mark_plausible_edits(edits, probabilities).tolist() == [False, False, False, True]
