@@ -16,7 +16,7 @@ from ngram_ls.errors import NgramError, describe_internal_error
 
 _COMMAND_GROUPS = {
     "for writing": {
-        "check": "find misspellings, wrong words and unlikely phrases",
+        "check": "find errors of spelling, grammar and punctuation",
         "search": "show where you have written a phrase; _ stands for any one word",
         "repetition": "list overused words, and repeated phrases and sentences",
         "report": "write an HTML page on documents: findings, repetition and a heat map",
