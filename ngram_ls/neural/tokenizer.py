@@ -21,6 +21,7 @@ class Tokenizer:
     def __init__(self, path: Path) -> None:
         self._tokenizer = tokenizers.Tokenizer.from_file(path).compile()
         self.token_texts = [self.decode_tokens([token_id]) for token_id in range(self._tokenizer.get_vocab_size())]
+        self.token_lengths = list(map(len, self.token_texts))
         self.word_continuation_ids = np.flatnonzero([bool(_WORD_CONTINUATION.match(text)) for text in self.token_texts])
         start_ids = [token_id for token_id, text in enumerate(self.token_texts) if _WORD_START.fullmatch(text)]
         start_ids.sort(key=self.token_texts.__getitem__)

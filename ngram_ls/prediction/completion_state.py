@@ -9,7 +9,7 @@ from ngram_ls.prediction.candidate_filter import CandidateFilter
 from ngram_ls.prediction.context import PredictionContext
 from ngram_ls.prediction.first_pass import FirstPassModel
 from ngram_ls.prediction.nbest import NBEST_SIZE, NBestList, RescorerFactory, build_nbest_list
-from ngram_ls.prediction.neural_rescorer import NeuralRescorer, find_own_words
+from ngram_ls.prediction.neural_rescorer import PROPOSAL_COUNT, NeuralRescorer, find_own_words
 from ngram_ls.prediction.prefix_correction import correct_prefix
 from ngram_ls.prediction.privacy import find_length_limit, is_private_rare_word
 from ngram_ls.prediction.truecasing import Truecaser
@@ -78,6 +78,8 @@ class CompletionState:
         proposers = [*self._rescorers, self.neural_rescorer] if self.neural_rescorer else self._rescorers
         proposed_words = [word for proposer in proposers for word in proposer.propose_words(prefix)]
         size = max(NBEST_SIZE, self.context.options.limit + _FILTER_MARGIN)
+        if self.neural_rescorer:  # Its proposals take the place of the least likely words.
+            size -= PROPOSAL_COUNT
         nbest = build_nbest_list(self.first_pass, prefix, size, proposed_words)
         for rescorer in self._rescorers:
             nbest = rescorer.rescore(nbest)

@@ -1,15 +1,13 @@
 """The rescorer that fuses the n-gram probabilities with those of the optional neural language model."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
 from ngram_ls.arrays import Bools, Floats
-from ngram_ls.neural.messages import TokenPath
 from ngram_ls.prediction.cache_model import COMPONENT_NAMES, CacheComponent
 from ngram_ls.prediction.candidate_features import FeatureArray
 from ngram_ls.prediction.mlp_rescorer import apply_mlp
@@ -19,7 +17,7 @@ from ngram_ls.prediction.truecasing import Truecaser
 if TYPE_CHECKING:
     from ngram_ls.neural.word_scores import FormScore, WordScores
 
-_PROPOSAL_COUNT = 10
+PROPOSAL_COUNT = 10
 _NEURAL_EXPONENT = 0.7
 """Of the geometric mean of the two models, which the MLP then adjusts."""
 _NGRAM_SMOOTHING = 0.02
@@ -29,6 +27,7 @@ _CASE_MISMATCH_LOG_PROBABILITY = math.log(0.02)
 _EPSILON = 1e-7
 _MIN_OWN_WORD_COUNT = 5
 _ODDS_SMOOTHING = 1e-3
+_MAX_CAPITAL_LOG_ODDS = 8
 _CACHE_COMPONENTS = (
     CacheComponent.RECENT_UNIGRAM,
     CacheComponent.UNIGRAM,
@@ -38,6 +37,9 @@ _CACHE_COMPONENTS = (
     CacheComponent.BIGRAM_LOWER_CASE,
 )
 """The writer's own evidence, by which the MLP can overrule the neural model."""
+_CACHE_NAMES = [COMPONENT_NAMES[component] for component in _CACHE_COMPONENTS]
+
+_Probability = TypeVar("_Probability", float, Floats)
 
 
 def compute_log_odds(probabilities: Floats | float) -> Floats:
@@ -45,6 +47,11 @@ def compute_log_odds(probabilities: Floats | float) -> Floats:
         np.add(probabilities, _ODDS_SMOOTHING) / (1 + _ODDS_SMOOTHING - np.minimum(probabilities, 1))
     )
     return log_odds
+
+
+def _compute_geometric_mean(ngram: _Probability, neural: _Probability) -> _Probability:
+    mean: _Probability = ngram ** (1 - _NEURAL_EXPONENT) * (neural + _NGRAM_SMOOTHING * ngram) ** _NEURAL_EXPONENT
+    return mean
 
 
 def find_own_words(nbest: NBestList) -> Bools:
@@ -92,7 +99,7 @@ class NeuralRescorer:
         self.separator = separator
 
     def propose_words(self, prefix: str) -> Sequence[str]:
-        forms = self.scores.propose_forms(self.separator, prefix.replace("’", "'"), _PROPOSAL_COUNT)
+        forms = self.scores.propose_forms(self.separator, prefix.replace("’", "'"), PROPOSAL_COUNT)
         return [form.lower() for form in forms]
 
     def rescore(self, nbest: NBestList) -> NBestList:
@@ -106,60 +113,58 @@ class NeuralRescorer:
         word_scores = [
             self._score_word(*row, prefix) for row in zip(nbest.ids.tolist(), nbest.words, has_own_form, strict=True)
         ]
-        forms = [score.best_form for score in word_scores]
+        forms, log_probabilities, capital_log_odds = zip(*word_scores, strict=True)
+        paths, *form_columns = zip(*forms, strict=True)
+        first_log_probabilities, form_log_probabilities, token_counts, is_end_scored = np.array(form_columns)
 
         # Words whose scored tokens are the same share that probability in proportion to their n-gram probabilities.
         ngram = nbest.probabilities + 1e-12
-        total_by_path: defaultdict[TokenPath, float] = defaultdict(float)
-        for form, probability in zip(forms, ngram.tolist(), strict=True):
-            total_by_path[form.scored_path] += probability
-        shares = ngram / [total_by_path[form.scored_path] for form in forms]
-        neural = np.exp([score.log_probability for score in word_scores]) * shares
+        path_indices = list(map(paths.index, paths))
+        shares = ngram / np.bincount(path_indices, ngram).take(path_indices)
+        neural = np.exp(log_probabilities) * shares
 
-        token_texts = self.scores.tokenizer.token_texts
-        separator_length = len(self.separator)
-        token_counts = np.array([form.token_count for form in forms])
-        scored_counts = np.array([len(form.scored_path) for form in forms])
-        token_lengths = [[len(token_texts[token_id]) for token_id in form.scored_path] for form in forms]
-        first_lengths = np.array([path_lengths[0] for path_lengths in token_lengths]) - separator_length
-        scored_lengths = np.array([sum(path_lengths) for path_lengths in token_lengths]) - separator_length
-        lengths = np.array([len(word) for word in nbest.words])
-        later_costs = np.array([form.first_log_probability - form.log_probability for form in forms])
+        get_length = self.scores.tokenizer.token_lengths.__getitem__
+        first_lengths, scored_lengths = np.array(
+            [[get_length(path[0]) for path in paths], [sum(map(get_length, path)) for path in paths]]
+        ) - len(self.separator)
+        lengths = np.array(list(map(len, nbest.words)))
         covers_prefix = first_lengths >= len(prefix)
         prefix_probability = self.scores.get_prefix_probability(self.separator, prefix)
         neural_other = max(prefix_probability - float(neural @ covers_prefix), 1e-3 * prefix_probability) + 1e-10
         neural_total = float(neural.sum()) + neural_other
         neural_share = neural / neural_total
         neural_other_share = neural_other / neural_total
+        ngram_log_odds, neural_log_odds, ngram_capital_log_odds = compute_log_odds(
+            np.array([ngram, neural_share, nbest.capital_probabilities])
+        )
         context = nbest.context
         base = context.base_statistics
         cases = nbest.case_features
-        cache_counts = nbest.cache_counts
         word_features = {
             "ngram_probability": np.log(ngram + _EPSILON),
             "neural_probability": np.log(neural_share + _EPSILON),
             "probability_sum": np.log(ngram + neural_share + _EPSILON),
             "neural_unnormalized_probability": np.log(neural + 1e-10),
             "path_share": np.log(shares + 1e-3),
-            "later_token_cost": np.minimum(later_costs, 12),
+            "later_token_cost": np.minimum(first_log_probabilities - form_log_probabilities, 12),
             "has_several_tokens": token_counts > 1,
-            "has_unscored_tokens": scored_counts < token_counts,
-            "is_end_scored": [form.is_end_scored for form in forms],
+            "has_unscored_tokens": token_counts > list(map(len, paths)),
+            "is_end_scored": is_end_scored,
             "first_token_covers_prefix": covers_prefix,
             "scored_tokens_cover_prefix": scored_lengths >= len(prefix),
             "scored_length": np.log(np.maximum(scored_lengths, 1)),
             "unscored_length": np.log1p(np.maximum(lengths - scored_lengths, 0)),
             "equals_prefix": lengths == len(prefix),
-            "ngram_log_odds": compute_log_odds(ngram),
-            "neural_log_odds": compute_log_odds(neural_share),
+            "ngram_log_odds": ngram_log_odds,
+            "neural_log_odds": neural_log_odds,
             "base_unigram": np.log(base.unigrams.take(base.canonical_ids.take(nbest.ids, mode="clip")) + _EPSILON),
             "is_outside_base": nbest.ids >= len(context.vocabulary.base),
             "workspace_count": np.log1p(cases.lower_case_count + cases.capitalized_count),
             "mid_sentence_capitalized_count": np.log1p(cases.mid_sentence_capitalized_count),
             "capitalized_rate": cases.capitalized_rate,
-            "ngram_capital_log_odds": compute_log_odds(nbest.capital_probabilities),
-            "neural_capital_log_odds": np.clip([score.capital_log_odds for score in word_scores], -8, 8),
-            **{COMPONENT_NAMES[component]: np.log1p(cache_counts[component]) for component in _CACHE_COMPONENTS},
+            "ngram_capital_log_odds": ngram_capital_log_odds,
+            "neural_capital_log_odds": capital_log_odds,
+            **dict(zip(_CACHE_NAMES, np.log1p(nbest.cache_counts.take(_CACHE_COMPONENTS, axis=0)), strict=True)),
         }
         list_features = {
             "bias": 1,
@@ -174,28 +179,31 @@ class NeuralRescorer:
             "ngram_prefix_probability": math.log(nbest.prefix_probability + 1e-10),
             "neural_prefix_probability": math.log(neural_total),
         }
-        all_ngram = np.append(ngram, nbest.other_probability)
-        all_neural = np.append(neural_share, neural_other_share) + _NGRAM_SMOOTHING * all_ngram
-        means = all_ngram ** (1 - _NEURAL_EXPONENT) * all_neural**_NEURAL_EXPONENT
-        means /= means.sum()
+        means = _compute_geometric_mean(ngram, neural_share)
+        other_mean = _compute_geometric_mean(nbest.other_probability, neural_other_share)
+        total = float(means.sum()) + other_mean
         return FusionInput(
-            replace(nbest, probabilities=means[:-1], other_probability=float(means[-1])),
+            replace(nbest, probabilities=means / total, other_probability=other_mean / total),
             FeatureArray(tuple(word_features), np.array(list(word_features.values()), np.float32).T),
             FeatureArray(tuple(list_features), np.array(list(list_features.values()), np.float32)),
         )
 
     def _score_word(self, word_id: int, word: str, has_own_form: bool, prefix: str) -> _WordScore:
         """Return the score of `word` in the surface forms that `prefix` allows."""
+        if prefix and not prefix[0].isupper() and not has_own_form:  # The usual case.
+            form = self.scores.score_form(self.separator, word)
+            return _WordScore(form, form.log_probability, 0.0)
         if has_own_form:
             capitalized = self._truecaser.restore_case(word_id, word, prefix[:1].upper() + prefix[1:])
         else:
             capitalized = word.upper() if len(prefix) > 1 and prefix.isupper() else word[0].title() + word[1:]
-        if prefix[:1].isupper() or (prefix and not has_own_form):
-            form = self.scores.score_form(self.separator, capitalized if prefix[0].isupper() else word)
-            return _WordScore(form, form.log_probability, 0.0)
-        lower, upper = (self.scores.score_form(self.separator, form) for form in (word, capitalized))
+        upper = self.scores.score_form(self.separator, capitalized)
+        if prefix[:1].isupper():
+            return _WordScore(upper, upper.log_probability, 0.0)
+        lower = self.scores.score_form(self.separator, word)
         log_odds = upper.log_probability - lower.log_probability
         if prefix:
             log_odds += _CASE_MISMATCH_LOG_PROBABILITY
         log_probability = lower.log_probability + math.log1p(math.exp(log_odds))
-        return _WordScore(upper if log_odds > 0 else lower, log_probability, 0.0 if prefix else log_odds)
+        capital_log_odds = 0.0 if prefix else max(-_MAX_CAPITAL_LOG_ODDS, min(log_odds, _MAX_CAPITAL_LOG_ODDS))
+        return _WordScore(upper if log_odds > 0 else lower, log_probability, capital_log_odds)
