@@ -152,16 +152,19 @@ class MarkupCompleter:
         if has_markup or not compile_term_pattern(document.format.name):
             return {}
         prefix = normalize_word(cursor.prefix)
-        model = self._get_term_model(state, document, cursor)
+        word_probability = state.first_pass.get_prefix_probability(prefix)
         code_probability = state.first_pass.probabilities.item(self._get_index(document).code_id)
         if prefix:
             code_probability *= _OMITTED_DELIMITER_PROBABILITY
-        weights = {term: code_probability * share for term, share in model.get_probabilities(prefix).items()}
+        weights = {}
+        if code_probability >= _MIN_LISTED_PROBABILITY * word_probability:  # Or else no term can be listed.
+            model = self._get_term_model(state, document, cursor)
+            weights = {term: code_probability * share for term, share in model.get_probabilities(prefix).items()}
         if cursor.prefix[:1].isupper():
             weights |= dict.fromkeys(self._find_names(cursor.prefix), _NAME_PROBABILITY)
         if not weights:
             return {}
-        total = sum(weights.values()) + state.first_pass.get_prefix_probability(prefix)
+        total = sum(weights.values()) + word_probability
         min_weight = _MIN_LISTED_PROBABILITY * total
         shares = {text: weight / total for text, weight in weights.items() if weight >= min_weight}
         shares = {text: share for text, share in shares.items() if prefix or model.is_shared(text)}

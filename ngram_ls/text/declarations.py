@@ -5,7 +5,7 @@ from typing import TypedDict
 
 from ngram_ls.text.formats import FORMATS, PLAIN
 from ngram_ls.text.formats.masking import make_nested_pattern
-from ngram_ls.text.mask_codes import CONTINUATION, HIDDEN_MARKUP
+from ngram_ls.text.mask_codes import CONTINUATION, INVISIBLE_CODES
 
 LATEX_FORMATS = ("latex", "sweave")
 
@@ -17,7 +17,6 @@ _DEFINITION = re.compile(
 _LINE_COMMENT = re.compile(r"%(?<!\\%).*+")
 _FONT_MACRO = re.compile(r"\\texttt(?![A-Za-z])")
 """In a definition it sets a name, whereas in prose it sets code."""
-_INVISIBLE_CODES = str.maketrans("", "", HIDDEN_MARKUP + CONTINUATION)
 _MAX_BODY_LENGTH = 200
 """A longer definition is not one word, so it is not masked."""
 
@@ -53,7 +52,7 @@ def find_macro_words(source: str) -> dict[str, str]:
 def _expand_to_word(name: str, body: str | None) -> str:
     if not body or len(body) > _MAX_BODY_LENGTH:
         return ""
-    word = FORMATS["latex"].mask_source(_FONT_MACRO.sub("", body)).translate(_INVISIBLE_CODES).strip()
+    word = FORMATS["latex"].mask_source(_FONT_MACRO.sub("", body)).translate(INVISIBLE_CODES).strip()
     return word if word.isalpha() and not _contains_secret(f"{name}: {word}") else ""
 
 

@@ -243,13 +243,29 @@ def _replace_word(tokens: Tokens, old_mask: TextBuffer, mask_edit: TextEdit) -> 
     return Tokens(tokens.table, forms, starts, ends)
 
 
+def _insert_whitespace(tokens: Tokens, old_mask: TextBuffer, mask_edit: TextEdit) -> Tokens | None:
+    """Return the updated `tokens` if `mask_edit` adds whitespace that splits no chunk or sentence, or else None."""
+    start, end, text = mask_edit
+    next_character = old_mask.get_slice(end, end + 1)
+    is_redundant = text in (SPACE, BREAK) if next_character in (BREAK, "") else text == next_character == SPACE
+    if start != end or not is_redundant:
+        return None
+    index = tokens.find_first_token(start + 1)
+    starts = tokens.starts.copy()
+    ends = tokens.ends.copy()
+    starts[index:] += 1
+    ends[index:] += 1
+    return Tokens(tokens.table, tokens.forms, starts, ends)
+
+
 def _update_tokens(tokens: Tokens, old_mask: TextBuffer, mask: TextBuffer, mask_edit: TextEdit) -> Tokens:
     """Return `tokens` updated for `mask_edit`, which turns `old_mask` into `mask`.
 
     The changed chunks are tokenized with one unchanged token on each side, which determines the sentence boundaries.
     """
-    if (updated_tokens := _replace_word(tokens, old_mask, mask_edit)) is not None:
-        return updated_tokens
+    for update_quickly in _replace_word, _insert_whitespace:
+        if (updated_tokens := update_quickly(tokens, old_mask, mask_edit)) is not None:
+            return updated_tokens
     length_delta = mask_edit.length_delta
     before = tokens.find_first_token(old_mask.find_chunk_start(mask_edit.start)) - 1
     before -= before > 0 and tokens.forms[before] == BOUNDARY
