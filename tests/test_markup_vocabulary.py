@@ -5,6 +5,7 @@ import random
 import pytest
 
 from ngram_ls import Engine
+from ngram_ls.text.declarations import find_aliases
 
 NOUNS = ("report", "plan", "budget", "meeting")
 DEFINITIONS = (
@@ -110,6 +111,11 @@ def test_note_titles_and_aliases_are_names(create_engine):
     assert not [line for line in complete_line(engine, "We met old", "new.md") if "[[" in line]
     findings = engine.check(engine.open("Widnow looked out of the widnow.", engine.root / "new.md"))
     assert [finding.text for finding in findings if finding.code == "spelling"] == ["widnow"]
+
+
+def test_unclosed_front_matter_is_read_in_linear_time():
+    assert find_aliases("---" + "\n" * 1_000_000 + "aliases: [Thrum]") == []
+    assert find_aliases("--- \n\naliases: [Thrum]\n---") == ["Thrum"]
 
 
 def test_a_term_of_one_other_document_needs_its_first_letters(create_engine):

@@ -20,7 +20,7 @@ _FONT_MACRO = re.compile(r"\\texttt(?![A-Za-z])")
 _MAX_BODY_LENGTH = 200
 """A longer definition is not one word, so it is not masked."""
 
-_FRONT_MATTER = re.compile(r"\ufeff?\s*+(?:---\s*?\n((?s:.*?))\n---|((?:[\w-]++:: .*+\n?)++))")
+_FRONT_MATTER = re.compile(r"\ufeff?\s*+(?:---[^\S\n]*+\n((?s:.*?))\n---|((?:[\w-]++:: .*+\n?)++))")
 _ALIAS_FIELD = re.compile(r"^alias(?:es)?::? *+(?P<inline>.*+)(?P<items>(?:\n *+- .*+)*+)", re.MULTILINE)
 _ALIAS = re.compile(r'"([^"]++)"|\'([^\']++)\'|([^\s,\[\]][^,\[\]\n]*+)')
 _ITEM_MARKER = re.compile(r"\n *+- ")
