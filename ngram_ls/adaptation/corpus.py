@@ -209,7 +209,7 @@ class Corpus:
         passages = np.arange(*self.passage_starts.searchsorted([sentences.start, sentences.stop]))
         if len(passages) > 1:
             unique_hashes, passage_of_hash = self._find_unique_sentences(sentences)
-            passages = np.unique(passage_of_hash[np.isin(unique_hashes, sentence_hashes)])
+            passages = sort_distinct(passage_of_hash[_find_members(unique_hashes, sentence_hashes)])
         starts = self.passage_starts[passages]
         saved_sentences = concatenate_ranges(starts, self.passage_starts[passages + 1] - starts)
         return self.add_duplicate_sentences(saved_sentences, sentence_hashes)
@@ -217,10 +217,8 @@ class Corpus:
     def add_duplicate_sentences(self, sentences: Ints, extra_hashes: Ints) -> Ints:
         """Return the counted `sentences`, and the counted duplicate of each of `sentences` and `extra_hashes`."""
         hashes = np.concatenate((self.sentence_hashes[sentences], extra_hashes))
-        long_hashes = self.long_sentence_hashes
-        starts = long_hashes.searchsorted(hashes)
-        ends = long_hashes.searchsorted(hashes, side="right")
-        return np.union1d(sentences[self.is_counted[sentences]], self.long_sentences[starts[ends > starts]])
+        duplicates = self.long_sentences[_find_members(self.long_sentence_hashes, hashes)]
+        return sort_distinct(sentences[self.is_counted[sentences]], duplicates)
 
     @cached_property
     def _document_indices(self) -> dict[str | None, int]:
@@ -255,9 +253,20 @@ def find_duplicate_sentences(lengths: Ints, hashes: Ints) -> tuple[Bools, Ints, 
 
 def count_passage_frequencies(ids: WorkspaceIds, passages: Ints, word_count: int) -> Ints:
     """Return, for each of `word_count` words, the number of distinct `passages` in which `ids` contains it."""
-    pairs = np.sort(passages * word_count + ids)
-    distinct_pairs = pairs[np.diff(pairs, prepend=-1) != 0]
-    return np.bincount(distinct_pairs % word_count, minlength=word_count).astype(np.int32)
+    return np.bincount(sort_distinct(passages * word_count + ids) % word_count, minlength=word_count).astype(np.int32)
+
+
+def sort_distinct(*arrays: Ints) -> Ints:
+    """Return the distinct values of `arrays`, sorted. `np.unique` would import `numpy.ma`, which takes 20 ms."""
+    values = np.concatenate(arrays)
+    values.sort()
+    return values[np.diff(values, prepend=values[:1] - 1) != 0]
+
+
+def _find_members(sorted_hashes: Ints, hashes: Ints) -> Ints:
+    """Return the indices in `sorted_hashes`, which are distinct, of those of `hashes` that it contains."""
+    starts = sorted_hashes.searchsorted(hashes)
+    return starts[sorted_hashes.searchsorted(hashes, side="right") > starts]
 
 
 def _find_passage_starts(sentences: Sentences, document_starts: Ints) -> Ints:
@@ -265,4 +274,4 @@ def _find_passage_starts(sentences: Sentences, document_starts: Ints) -> Ints:
     for index in np.flatnonzero(np.diff(sentences.boundaries[document_starts]) >= 2 * MIN_PASSAGE_TOKENS).tolist():
         first, last = document_starts[index : index + 2].tolist()
         starts.append(np.add(sentences.get_slice(first, last).find_passage_starts(), first))
-    return np.unique(np.concatenate(starts))
+    return sort_distinct(*starts)

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +21,7 @@ from ngram_ls.lm.smoothing import DEFAULT_METHOD, METHODS, get_method, smooth_co
 from ngram_ls.lm.strings import StringArray
 from ngram_ls.lm.trie import ABSENT
 from ngram_ls.lm.tuning import tune_constants
-from ngram_ls.lm.vocabulary import BOUNDARY, RESERVED, START, UNKNOWN, Vocabulary
+from ngram_ls.lm.vocabulary import BOUNDARY, RESERVED, START, Vocabulary
 from ngram_ls.text.chunks import normalize_word
 from ngram_ls.toolkit.generation import GenerationModel, generate_sentences
 from ngram_ls.toolkit.reading import read_pretokenized_lines, strip_sentence_markers
@@ -59,7 +58,11 @@ class LanguageModel:
         If `constants` is None, they are tuned on `development`, or on a held-out tenth of `text`.
         """
         method = get_method(smoothing)
-        vocabulary = choose_vocabulary(text, min_count, words)
+        if words is None:
+            vocabulary, ids = text.build_vocabulary(min_count)
+        else:
+            vocabulary = choose_vocabulary(text, min_count, words)
+            ids = vocabulary.get_ids(text.words)
         validate_constants(smoothing, order, constants)
         if method.constant_name and constants is None and development is None:
             is_held_out = _select_held_out_sentences(len(text.sentence_boundaries) - 1)
@@ -70,10 +73,6 @@ class LanguageModel:
                 smoothing,
                 text.select_sentences(is_held_out).get_ids(tuning_vocabulary),
             )
-        # A dict is quicker to build than the vocabulary's trie.
-        id_of_word = dict(zip(vocabulary.words, range(len(vocabulary)), strict=True))
-        ids = np.fromiter(map(id_of_word.get, text.words, repeat(UNKNOWN)), np.int32, len(text.words))
-        del id_of_word
         counts = NgramCounts.from_ids(vocabulary, ids[text.tokens], order)
         if constants is None and development is not None:
             constants = tune_constants(counts, smoothing, development.get_ids(vocabulary))
@@ -197,7 +196,7 @@ def _load_default_vocabulary() -> Vocabulary:
 
 def choose_vocabulary(text: Text, min_count: int, words: Iterable[str] | None) -> Vocabulary:
     if words is None:
-        return text.build_vocabulary(min_count)
+        return text.build_vocabulary(min_count)[0]
     return Vocabulary.from_words(set(words if text.is_pretokenized else map(normalize_word, words)) - {START})
 
 

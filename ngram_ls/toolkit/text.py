@@ -9,7 +9,7 @@ import numpy as np
 from ngram_ls.arrays import Bools, Ints, count_values
 from ngram_ls.byte_split import ByteFields, FieldInterner
 from ngram_ls.errors import NgramError
-from ngram_ls.lm.vocabulary import BOUNDARY, RESERVED, Vocabulary
+from ngram_ls.lm.vocabulary import BOUNDARY, RESERVED, UNKNOWN, Vocabulary
 from ngram_ls.text.formats import PLAIN
 from ngram_ls.toolkit.reading import CorpusFiles, Paths, Progress, read_pretokenized_lines
 from ngram_ls.toolkit.tokenization import concatenate_blocks, merge_parts, tokenize_masks, tokenize_sources
@@ -67,11 +67,17 @@ class Text:
         for start, end in pairwise(self.sentence_boundaries.tolist()):
             yield [self.words[word] for word in self.tokens[start + 1 : end].tolist()]
 
-    def build_vocabulary(self, min_count: int = 1) -> Vocabulary:
+    def build_vocabulary(self, min_count: int = 1) -> tuple[Vocabulary, Ints]:
+        """Return the vocabulary of the words with `min_count` occurrences, and the id in it of each of `words`."""
         if min_count < 1:
             raise NgramError(f"the minimum count must be 1 or more, not {min_count}")
-        frequent = np.flatnonzero(count_values(self.tokens, len(self.words)) >= min_count)
-        return Vocabulary.from_words(map(self.words.__getitem__, frequent.tolist()))
+        words = self.words
+        frequent = np.flatnonzero(count_values(self.tokens, len(words)) >= min_count).tolist()
+        indices = sorted((index for index in frequent if words[index] not in RESERVED), key=words.__getitem__)
+        ids = np.full(len(words), UNKNOWN, np.int32)
+        ids[BOUNDARY] = BOUNDARY
+        ids[indices] = np.arange(len(indices)) + len(RESERVED)
+        return Vocabulary.from_sorted_words([*RESERVED, *map(words.__getitem__, indices)]), ids
 
     def get_ids(self, vocabulary: Vocabulary) -> Ints:
         return vocabulary.get_ids(self.words)[self.tokens]
