@@ -115,7 +115,7 @@ def record_animation(window):
     recorder.press_key("Tab", "Tab accepts")
     recorder.press_key("Control+Shift+Space", "Ctrl+Shift+Space continues the sentence")
     recorder.press_key("Tab", "Tab accepts")
-    window.evaluate("""
+    window.run_script("""
         const editor = vscode.window.activeTextEditor;
         const position = editor.document.positionAt(editor.document.getText().indexOf("uply"));
         editor.selection = new vscode.Selection(position, position);

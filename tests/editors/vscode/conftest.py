@@ -63,7 +63,7 @@ def shared_window(tmp_path_factory, workspace_directory):
     with launcher.start_editor(home, LEGACY_SETTINGS, viewport={"width": 1200, "height": 900}) as window:
         window.open_workspace(workspace_directory / "both.code-workspace")
         get_override = "return vscode.workspace.getConfiguration().inspect('[markdown]').globalValue ?? {}"
-        wait_until(lambda: not window.evaluate(get_override), lambda: window.evaluate(get_override))
+        wait_until(lambda: not window.run_script(get_override), lambda: window.run_script(get_override))
         yield window
     assert launcher.run_installer("uninstall", home).startswith("Removed")
     assert launcher.run_installer("uninstall", home).startswith("Nothing")

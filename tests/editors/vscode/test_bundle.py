@@ -20,7 +20,7 @@ def test_the_bundled_server_completes_and_checks_without_an_installed_python(hom
     launcher.install_vsix(home, Path(BUNDLE_PATH).resolve())
     with launcher.start_editor(home) as window:
         window.open_workspace(workspace)
-        search_path = window.evaluate("return process.env.PATH").split(os.pathsep)
+        search_path = window.run_script("return process.env.PATH").split(os.pathsep)
         assert not [path for directory in search_path for path in Path(directory).glob("python*")]
         window.open_file(draft_path)
         window.type_misspelling()

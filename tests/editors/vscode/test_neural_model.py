@@ -6,6 +6,7 @@ import pytest
 
 from tests.editors.support import LEARNED_NAME, PLUGINS_DIRECTORY, SERVER_PATH, wait_until
 from tests.editors.vscode.launcher import find_server_processes
+from tests.editors.vscode.window import STATUS_MESSAGE_TIMEOUT_MS
 
 ACCEPTANCE_COUNT_BEFORE_OFFER = 20
 # Runs the real server. Its installer reports progress, then does what the file `action` says.
@@ -68,9 +69,11 @@ def assert_escape_stops_an_incomplete_continuation(editor):
     [worker] = [process for process in processes if "ngram_ls.neural.worker" in process.cmdline()]
     worker.suspend()
     try:
-        editor.press("Control+Shift+Space")
-        wait_until(lambda: "Continuation" in editor.get_status_message() and editor.get_ghost_text())
-        editor.press("Escape")
+        with editor.hold_timers(STATUS_MESSAGE_TIMEOUT_MS):
+            editor.press("Control+Shift+Space")
+            wait_until(lambda: "Continuation" in editor.get_status_message(), editor.get_status_message)
+            wait_until(editor.get_ghost_text)
+            editor.press("Escape")
     finally:
         worker.resume()
     editor.wait_until_idle()
@@ -103,7 +106,7 @@ def test_the_model_is_offered_once_and_installed_without_a_terminal(editor, acti
     assert get_neural_menu_items(editor) == ["Download and Install the Neural Model"]
     editor.run_command("ngram-ls.installNeuralModel")
     wait_until(lambda: editor.get_status_text().endswith("Neural"), editor.get_notifications)
-    assert not editor.evaluate("return vscode.window.terminals.length")
+    assert not editor.run_script("return vscode.window.terminals.length")
     assert_escape_stops_an_incomplete_continuation(editor)
 
     editor.get_status_item().click()

@@ -22,7 +22,7 @@ def test_perplexity_is_readable(editor):
 def test_hover_needs_a_request_or_the_heat_map(editor):
     editor.enter_text("Purple is the lighthouse keeper's aardvark")
     editor.press("Escape")
-    assert not editor.evaluate("""
+    assert not editor.run_script("""
         const { uri } = vscode.window.activeTextEditor.document;
         return vscode.commands.executeCommand("vscode.executeHoverProvider", uri, new vscode.Position(0, 1));
     """)

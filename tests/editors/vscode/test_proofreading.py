@@ -3,10 +3,10 @@
 import json
 
 from tests.editors.support import FILES_BY_FORMAT, wait_until
+from tests.editors.vscode.window import STATUS_MESSAGE_TIMEOUT_MS
 
-# As in autocorrect.ts and notifications.ts.
 HIGHLIGHT_DURATION_MS = 1500
-STATUS_MESSAGE_TIMEOUT_MS = 4000
+"""As in autocorrect.ts."""
 
 
 def test_undo_reverts_a_quick_fix(editor):
@@ -22,7 +22,7 @@ def test_undo_reverts_a_quick_fix(editor):
 def test_a_quick_fix_is_refused_if_the_document_changed_while_the_menu_was_open(editor):
     editor.type_misspelling()
     editor.select_quick_fix("world")
-    editor.evaluate(
+    editor.run_script(
         "await vscode.window.activeTextEditor.edit(edit => edit.insert(new vscode.Position(0, 0), 'Yes. '))"
     )
     wait_until(lambda: editor.get_flagged_words() == ["wrold"], editor.get_flagged_words)
@@ -85,7 +85,7 @@ def test_every_format_and_an_untitled_buffer_are_checked(editor, workspace_direc
 
 def test_the_findings_of_a_notebook_are_listed_only_while_it_is_open(editor, workspace_directory):
     def count_findings():
-        return editor.evaluate("""
+        return editor.run_script("""
             const entries = vscode.languages.getDiagnostics().filter(([uri]) => uri.path.endsWith(".ipynb"));
             return entries.flatMap(([, diagnostics]) => diagnostics).length;
         """)
@@ -94,9 +94,9 @@ def test_the_findings_of_a_notebook_are_listed_only_while_it_is_open(editor, wor
     cell = {"cell_type": "markdown", "metadata": {}, "source": [FILES_BY_FORMAT["a.md"]]}
     path.write_text(json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}))
     # A notebook that an extension has read stays loaded after its tab is closed.
-    editor.evaluate("await vscode.workspace.openNotebookDocument(vscode.Uri.file(path))", path=path)
+    editor.run_script("await vscode.workspace.openNotebookDocument(vscode.Uri.file(path))", path=path)
     for _ in range(2):
-        editor.evaluate("await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(path))", path=path)
+        editor.run_script("await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(path))", path=path)
         wait_until(count_findings)
         editor.run_command("workbench.action.closeActiveEditor")
         wait_until(lambda: not count_findings())

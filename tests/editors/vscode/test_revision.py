@@ -15,14 +15,14 @@ def select_last_characters(editor, count):
 
 
 def get_selected_text(editor):
-    return editor.evaluate(
+    return editor.run_script(
         "const editor = vscode.window.activeTextEditor; return editor.document.getText(editor.selection)"
     )
 
 
 def test_references_find_exactly_the_selected_text(editor):
     def get_referenced_texts():
-        return editor.evaluate("""
+        return editor.run_script("""
             const { document, selection } = vscode.window.activeTextEditor;
             const command = "vscode.executeReferenceProvider";
             const locations = await vscode.commands.executeCommand(command, document.uri, selection.active);

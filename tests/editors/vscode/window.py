@@ -9,6 +9,8 @@ from tests.editors.support import LEARNED_NAME, TIMEOUT_SECONDS, wait_until
 
 REACTION_TIME_MS = 200
 """As in tab-guard.ts. It also exceeds VS Code's delays before it requests a list or ghost text."""
+STATUS_MESSAGE_TIMEOUT_MS = 4000
+"""As in notifications.ts."""
 _PROBE_NAME = "scratch-probe.md"
 _EDITOR = ".editor-instance .monaco-editor"
 _QUICK_PICK_ROW = ".quick-input-widget:visible .quick-input-list .monaco-list-row"
@@ -36,7 +38,7 @@ class Window:
         self._socket_directory = socket_directory
         self._socket_path = None
 
-    def evaluate(self, body, **args):
+    def run_script(self, body, **args):
         """Return the result of the asynchronous JavaScript function `body`, which can use `vscode` and `args`."""
         with socket.socket(socket.AF_UNIX) as connection:
             connection.settimeout(TIMEOUT_SECONDS)
@@ -49,17 +51,17 @@ class Window:
         return response.get("result")
 
     def run_command(self, command, *args):
-        self.evaluate("await vscode.commands.executeCommand(command, ...args)", command=command, args=args)
+        self.run_script("await vscode.commands.executeCommand(command, ...args)", command=command, args=args)
 
     def start_command(self, command):
         """Run a command that does not return until the user has responded."""
-        self.evaluate("vscode.commands.executeCommand(command)", command=command)
+        self.run_script("vscode.commands.executeCommand(command)", command=command)
 
     def _load_page(self, query):
         old_sockets = set(self._socket_directory.iterdir())
         self.page.goto(f"{self._url}?{query}")
         [self._socket_path] = wait_until(lambda: set(self._socket_directory.iterdir()) - old_sockets)
-        self.evaluate("await vscode.extensions.getExtension('ngram-ls.ngram-ls').activate()")
+        self.run_script("await vscode.extensions.getExtension('ngram-ls.ngram-ls').activate()")
 
     def open_workspace(self, path):
         """Reload the window with the directory or .code-workspace file at `path`."""
@@ -74,17 +76,17 @@ class Window:
         self.open_file(path)
 
     def open_file(self, path):
-        self.evaluate("await vscode.window.showTextDocument(vscode.Uri.file(path))", path=path)
+        self.run_script("await vscode.window.showTextDocument(vscode.Uri.file(path))", path=path)
         self.page.wait_for_selector(f"{_EDITOR}.focused[data-uri$='/{path.name}']")
 
     def update_setting(self, key, value):
         """Set the user setting `key`, or remove it if `value` is None."""
         script = "await vscode.workspace.getConfiguration().update(key, value ?? undefined, true)"
-        self.evaluate(script, key=key, value=value)
+        self.run_script(script, key=key, value=value)
 
     def get_extension_settings(self):
         """Return the user settings that start with `ngram-ls.`, without that prefix."""
-        return self.evaluate("return vscode.workspace.getConfiguration().inspect('ngram-ls').globalValue ?? {}")
+        return self.run_script("return vscode.workspace.getConfiguration().inspect('ngram-ls').globalValue ?? {}")
 
     def wait_for_training(self, directory):
         """Wait until the server runs and has learned `directory`, which `write_probe` has prepared."""
@@ -94,7 +96,7 @@ class Window:
             const { items } = await vscode.commands.executeCommand(command, document.uri, document.lineAt(0).range.end);
             return items.some((item) => item.insertText === name);
         """
-        wait_until(lambda: self.evaluate(script, path=directory / _PROBE_NAME, name=LEARNED_NAME))
+        wait_until(lambda: self.run_script(script, path=directory / _PROBE_NAME, name=LEARNED_NAME))
 
     def type_text(self, text, delay_ms=10):
         self.page.keyboard.type(text, delay=delay_ms)
@@ -126,8 +128,8 @@ class Window:
 
     def wait_for_responses(self):
         """Wait until the server has answered the requests so far, and the answers are on the screen."""
-        self.evaluate(_AWAIT_SERVER_SCRIPT)
-        self.evaluate("")
+        self.run_script(_AWAIT_SERVER_SCRIPT)
+        self.run_script("")
         self.page.evaluate(_AWAIT_RENDERING_SCRIPT)
 
     def wait_until_idle(self):
@@ -136,7 +138,7 @@ class Window:
         def is_state_stable():
             self.wait_for_responses()
             state = self._get_editor_state()
-            self.evaluate("await new Promise(resolve => setTimeout(resolve, delay))", delay=REACTION_TIME_MS)
+            self.run_script("await new Promise(resolve => setTimeout(resolve, delay))", delay=REACTION_TIME_MS)
             self.wait_for_responses()
             return state == self._get_editor_state()
 
@@ -147,15 +149,15 @@ class Window:
         """Keep the extension host's timers of `delays_ms` from expiring. Yield a function that expires them."""
 
         def expire_timers():
-            self.evaluate("require('./timers').expireTimers()")
-            self.evaluate("")
+            self.run_script("require('./timers').expireTimers()")
+            self.run_script("")
 
         self.wait_until_idle()
-        self.evaluate("require('./timers').holdTimers(delays)", delays=delays_ms)
+        self.run_script("require('./timers').holdTimers(delays)", delays=delays_ms)
         try:
             yield expire_timers
         finally:
-            self.evaluate("require('./timers').restoreTimers()")
+            self.run_script("require('./timers').restoreTimers()")
 
     def _get_editor_state(self):
         return self.get_text(), self.get_suggestions(), self.get_ghost_text()
@@ -164,7 +166,7 @@ class Window:
         return [text.replace("\xa0", " ") for text in self.page.locator(selector).all_text_contents()]
 
     def get_text(self):
-        return self.evaluate("return vscode.window.activeTextEditor?.document.getText()")
+        return self.run_script("return vscode.window.activeTextEditor?.document.getText()")
 
     def wait_for_text(self, expected):
         wait_until(lambda: self.get_text() == expected, lambda: (self.get_text(), expected))
@@ -217,7 +219,7 @@ class Window:
 
     def get_flagged_words(self):
         """Return the text under each diagnostic of the active document."""
-        return self.evaluate("""
+        return self.run_script("""
             const { document } = vscode.window.activeTextEditor;
             return vscode.languages.getDiagnostics(document.uri).map(({ range }) => document.getText(range));
         """)
