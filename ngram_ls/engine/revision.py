@@ -57,7 +57,7 @@ class Reviser:
         limit = MAX_MATCHES if limit is None else limit
         if limit < 0:
             raise NgramError(f"limit is {limit}, and must not be negative")
-        pattern = Pattern.parse(query, format)
+        pattern = Pattern.from_query(query, format)
         result = self._run_search(documents, lambda streams: search_streams(pattern, streams, limit))
         if result.match_count or not pattern.wildcard_indices:
             return result

@@ -78,8 +78,8 @@ class TaskMetrics:
         word_count = predicted_count = letter_count = saved_count = 0
         for word, is_top_suggestion in attempts:
             prefix_length = next(filter(is_top_suggestion, range(max(1, len(word) - 1))), None)
-            word_count = word_count + 1
-            letter_count = letter_count + len(word)
+            word_count += 1
+            letter_count += len(word)
             predicted_count += prefix_length == 0
             saved_count += 0 if prefix_length is None else len(word) - prefix_length - 1
         return cls(

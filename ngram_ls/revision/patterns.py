@@ -11,7 +11,7 @@ from ngram_ls.lm.vocabulary import BOUNDARY, RESERVED
 from ngram_ls.revision.token_streams import ABSENT, TokenStream
 from ngram_ls.text.document import Document
 from ngram_ls.text.formats import PLAIN, Format
-from ngram_ls.text.mask_codes import CONTINUATION, HIDDEN_MARKUP
+from ngram_ls.text.mask_codes import INVISIBLE_CODES
 from ngram_ls.text.symbol_table import TokenType, get_token_type
 
 MAX_QUERY_TOKENS = 50
@@ -20,7 +20,6 @@ _MAX_QUERY_LENGTH = 100 * MAX_QUERY_TOKENS
 _WILDCARD = re.compile(r"""(?<![^\s("“‘-])_(?![^\s.,;:!?)"”’-])""")
 _WILDCARD_WORD = "x"
 """Stands for the wildcard while a query is parsed, since an underscore is markup in most formats."""
-_INVISIBLE_CODES = str.maketrans("", "", HIDDEN_MARKUP + CONTINUATION)
 
 
 @dataclass(frozen=True)
@@ -51,12 +50,12 @@ class Pattern:
             gap = document.mask_buffer.get_slice(int(tokens.ends[index - 1]), span[0])
             is_placeholder = tokens.types[index] in (TokenType.NUMBER, TokenType.CODE)
             text = (document.source_buffer if is_placeholder else document.mask_buffer).get_slice(*span)
-            follows_space = index > start and bool(gap.translate(_INVISIBLE_CODES))
-            pattern_tokens.append(PatternToken(tokens.get_word(index), text.translate(_INVISIBLE_CODES), follows_space))
+            follows_space = index > start and bool(gap.translate(INVISIBLE_CODES))
+            pattern_tokens.append(PatternToken(tokens.get_word(index), text.translate(INVISIBLE_CODES), follows_space))
         return cls(tuple(pattern_tokens))
 
     @classmethod
-    def parse(cls, query: str, format: Format = PLAIN) -> "Pattern":
+    def from_query(cls, query: str, format: Format = PLAIN) -> "Pattern":
         """Return the pattern of `query`, whose markup is that of `format`. Raise NgramError if it is invalid."""
         too_long_error = NgramError(f"a search is limited to {MAX_QUERY_TOKENS} words and punctuation marks")
         if len(query) > _MAX_QUERY_LENGTH:

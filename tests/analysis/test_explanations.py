@@ -13,7 +13,7 @@ from ngram_ls.text.formats import FORMATS
 WORDS = ["the", "old", "ship", "sailed", "harbour", "Zanthorpe", "we", "saw"]
 
 
-def parse(source, name=None):
+def parse_markdown(source, name=None):
     return Document.parse(source, FORMATS["markdown"], name)
 
 
@@ -26,7 +26,7 @@ def test_ngram_counts_equal_a_regex_search_of_the_other_documents(learn):
     documents = {f"{seed}.md": generate_sentences(seed) for seed in range(4)}
     model = learn(documents)
     source = documents.pop("0.md")
-    document = parse(source, "0.md")
+    document = parse_markdown(source, "0.md")
     others = "".join(documents.values())
     for word in re.finditer(r"\w+", source):
         explanation = explain_word(PassageCache(model), document, word.start())
@@ -38,7 +38,7 @@ def test_ngram_counts_equal_a_regex_search_of_the_other_documents(learn):
 
 def test_the_hover_agrees_with_the_heat_map(learn):
     model = learn({"a.md": generate_sentences(1)})
-    document = parse("We saw the old xqzzy ship.")
+    document = parse_markdown("We saw the old xqzzy ship.")
     surprisal = compute_surprisal(PassageCache(model), document)
     for index in range(6):
         explanation = explain_word(PassageCache(model), document, int(surprisal.tokens.ends[index]))
@@ -53,19 +53,19 @@ def test_the_hover_agrees_with_the_heat_map(learn):
 
 def test_alternatives_have_the_probability_of_substituting_them(learn):
     model = learn({"a.md": generate_sentences(1)})
-    explanation = explain_word(PassageCache(model), parse("Go. We saw marmalade"), 12)
+    explanation = explain_word(PassageCache(model), parse_markdown("Go. We saw marmalade"), 12)
     probabilities = [probability for _, probability in explanation.alternatives]
     assert len(probabilities) == 5
     assert sorted([*probabilities, explanation.probability], reverse=True) == [*probabilities, explanation.probability]
     for word, probability in explanation.alternatives:
-        assert explain_word(PassageCache(model), parse(f"Go. We saw {word}"), 11).probability == pytest.approx(
+        assert explain_word(PassageCache(model), parse_markdown(f"Go. We saw {word}"), 11).probability == pytest.approx(
             probability, rel=1e-4
         )
 
 
 @pytest.mark.parametrize(("source", "offset"), [("", 0), ("One  two", 4), ("See `code`", 7), ("In 1984", 5)])
 def test_only_words_are_explained(learn, source, offset):
-    assert explain_word(PassageCache(learn({})), parse(source), offset) is None
+    assert explain_word(PassageCache(learn({})), parse_markdown(source), offset) is None
 
 
 def test_explanation_compares_the_perplexity_with_the_sample(learn):
