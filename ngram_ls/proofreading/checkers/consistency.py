@@ -151,10 +151,12 @@ def _find_title_variants(counts: VariantCounts, document: CheckedDocument) -> It
     tokens = document.tokens
     for title in (title for title in _TITLES if title in document.table.form_ids):
         indices = np.flatnonzero(tokens.forms == document.table.form_ids[title])
+        if not len(indices):  # The table has the forms of other documents too.
+            continue
         dotted_count = counts.count_bigram(title.lower(), ".")
         plain_count = counts.count_forms(title.lower())[title] - dotted_count
         has_dot = tokens.words[indices + 1] == document.table.word_ids.get(".", -1)
-        precedes_name = tokens.cases.take(indices + 1 + has_dot, mode="clip") > LetterCase.LOWER
+        precedes_name = tokens.cases.take(indices + 1 + has_dot, mode="clip") > LetterCase.LOWER.value
         if _is_preferred(dotted_count, max(1, plain_count)):
             message = _describe_counts(f"{title}.", dotted_count, title, max(1, plain_count))
             for index in indices[precedes_name & ~has_dot].tolist():

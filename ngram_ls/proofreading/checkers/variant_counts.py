@@ -13,6 +13,7 @@ from ngram_ls.arrays import Floats, Ints
 from ngram_ls.lm.trie import pack_keys
 from ngram_ls.lm.vocabulary import UNKNOWN
 from ngram_ls.proofreading.checker import CheckedDocument
+from ngram_ls.proofreading.token_features import count_occurrences
 
 MIN_PREFERRED_COUNT = 4
 """Against one use of the other variant. It grows with the square of those uses, since repeated use is a choice."""
@@ -147,10 +148,14 @@ class VariantCounts:
         id_pairs = [
             (word_ids[first], word_ids[second]) for first, second in pairs if {first, second} <= word_ids.keys()
         ]
-        first_ids, second_ids = np.array(id_pairs, np.int64).reshape(-1, 2).T
-        indices = np.flatnonzero(np.isin(self._words[:-1], first_ids, kind="table"))
+        if not id_pairs:
+            return np.empty(0, np.intp)
+        first_ids, second_ids = np.array(id_pairs, np.int64).T
+        is_first = np.zeros(len(self._table.words), np.bool_)
+        is_first[first_ids] = True
+        indices = np.flatnonzero(is_first.take(self._words[:-1]))
         keys = pack_keys(self._words[indices], self._words[indices + 1])
-        return indices[np.isin(keys, pack_keys(first_ids, second_ids))]
+        return indices[count_occurrences(np.sort(pack_keys(first_ids, second_ids)), keys) > 0]
 
     def count_hyphenations(self, closed_word: str) -> Counter[str]:
         """Return the count of each hyphenated spelling of `closed_word`."""
