@@ -4,6 +4,7 @@ A file is XZ-compressed UTF-8. Its first line has one character for each form, w
 Each other line is a surface form. They are in the order of their lower-case words, so a prefix is a range.
 """
 
+import io
 import lzma
 import math
 from bisect import bisect_left
@@ -41,8 +42,7 @@ class WordFrequencies:
         codes, _, lines = text.partition("\n")
         self.forms = lines.split()
         self.words = orthography.to_lower_case(lines).split()
-        steps = np.frombuffer(codes.encode(), np.uint8) - _FIRST_CODE
-        self.probabilities: Floats = np.exp(steps / -_STEPS_PER_NAT)
+        self.probabilities = _decode_probabilities(codes)
 
     def find_indices(self, word: str) -> range:
         """Return the indices of the forms of the lower-case `word`."""
@@ -79,7 +79,7 @@ class WordFrequencies:
 @cache
 def load_frequencies(language: str) -> WordFrequencies:
     """Return the model of `language`, an ISO 639 code. It is empty if none is bundled."""
-    return _read_frequencies(language)
+    return WordFrequencies(_read_model_text(language), Orthography(language))
 
 
 @cache
@@ -88,18 +88,21 @@ def _load_hashed_probabilities(language: str) -> tuple[Ints, Floats]:
 
     They take a twentieth of the memory of the words. A few typos can make any language a candidate for identification.
     """
-    frequencies = _read_frequencies(language)
-    hashes, indices = np.unique(_hash_words(frequencies.words), return_inverse=True)
-    return hashes, np.bincount(indices, frequencies.probabilities).astype(np.float32)
+    codes, _, lines = _read_model_text(language).partition("\n")
+    # A list of the words would leave megabytes of fragmented heap.
+    words = map(bytes.rstrip, io.BytesIO(Orthography(language).to_lower_case(lines).encode()))
+    hashes, indices = np.unique(np.fromiter(map(crc32, words), np.uint32), return_inverse=True)
+    return hashes, np.bincount(indices, _decode_probabilities(codes)).astype(np.float32)
 
 
-def _hash_words(words: Sequence[str]) -> Ints:
-    return np.fromiter(map(crc32, map(str.encode, words)), np.uint32, len(words))
-
-
-def _read_frequencies(language: str) -> WordFrequencies:
+def _read_model_text(language: str) -> str:
     path = get_bundled_path("models") / "frequencies" / f"{language}.xz"
-    return WordFrequencies(lzma.decompress(path.read_bytes()).decode() if path.exists() else "", Orthography(language))
+    return lzma.decompress(path.read_bytes()).decode() if path.exists() else ""
+
+
+def _decode_probabilities(codes: str) -> Floats:
+    probabilities: Floats = np.exp((np.frombuffer(codes.encode(), np.uint8) - _FIRST_CODE) / -_STEPS_PER_NAT)
+    return probabilities
 
 
 def estimate_probabilities(words: Sequence[str], english_probabilities: Floats, languages: Sequence[str]) -> Floats:
@@ -108,7 +111,7 @@ def estimate_probabilities(words: Sequence[str], english_probabilities: Floats, 
     `english_probabilities` is 0 for a word that is not English. No result is 0.
     """
     rows = [english_probabilities]
-    word_hashes = _hash_words(words)
+    word_hashes = np.fromiter(map(crc32, map(str.encode, words)), np.uint32, len(words))
     for language in languages:
         hashes, probabilities = _load_hashed_probabilities(language)
         if len(hashes):
