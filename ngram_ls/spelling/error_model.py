@@ -33,13 +33,13 @@ def load_operation_costs() -> dict[str, float]:
     return costs
 
 
-@lru_cache(1 << 12)
+@lru_cache(1 << 9)
 def get_channel_cost(operations: EditOperations) -> float:
     """Return -ln P(`operations`), in nats."""
     return float(sum(map(load_operation_costs().__getitem__, operations)))
 
 
-@lru_cache(1 << 12)
+@lru_cache(1 << 9)
 def find_edit_operations(
     observed_word: str, intended_word: str, phonetic_distance: int | None = None
 ) -> EditOperations:

@@ -81,7 +81,7 @@ class LexiconDictionary(Dictionary):
         return search_candidates(self, word)
 
 
-@lru_cache(1 << 10)
+@lru_cache(1 << 9)
 def search_candidates(dictionary: LexiconDictionary, word: str) -> tuple[SpellingCandidate, ...]:
     index = dictionary.candidate_index
     log_frequencies = dictionary.log_frequencies

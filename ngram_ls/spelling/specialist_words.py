@@ -29,7 +29,7 @@ _MIN_CORRECTED_TERM_LENGTH = 7
 """A shorter word is one edit from some term by chance."""
 
 
-@lru_cache(1 << 12)
+@lru_cache(1 << 10)
 def is_specialist_word(dictionary: LexiconDictionary, word: str) -> bool:
     """Return whether `word`, which `dictionary` lacks, is a term, or a rare or derived word that is no likely typo."""
     language = dictionary.language

@@ -56,7 +56,7 @@ _HABITUAL_LIMITS = (
 )
 
 
-@lru_cache(1 << 11)
+@lru_cache(1 << 10)
 def is_likely_typo(dictionary: LexiconDictionary, word: str, count: int, is_proper_noun: bool) -> bool:
     """Return whether `word`, used `count` times, is likelier an error for a word of `dictionary` than a new word."""
     if is_specialist_word(dictionary, word):
@@ -70,7 +70,7 @@ def is_likely_typo(dictionary: LexiconDictionary, word: str, count: int, is_prop
     return log_odds > threshold or is_habitual_misspelling(dictionary, word, is_proper_noun)
 
 
-@lru_cache(1 << 12)
+@lru_cache(1 << 10)
 def is_habitual_misspelling(dictionary: LexiconDictionary, word: str, is_proper_noun: bool) -> bool:
     """Return whether `word` is so likely an error for a common word that no number of uses makes it a new word."""
     lexicon = dictionary.lexicon

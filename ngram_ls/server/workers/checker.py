@@ -9,7 +9,7 @@ from ngram_ls.server.workers.certain_fix import find_certain_fix
 from ngram_ls.server.workers.job_loop import JobLoop
 
 _WARM_UP_TEXT = "This sentnce loads what teh first check would wait for."
-_SPARE_SENTENCE_COUNT = 500
+_SPARE_SENTENCE_COUNT = 200
 """The sentence cache holds this many besides two versions of each open sentence. Each edit leaves an outdated one."""
 
 
