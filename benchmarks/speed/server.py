@@ -173,7 +173,8 @@ def measure_large_workspace(corpus: Corpus, workspace: Workspace) -> Iterator[Ro
         yield Row(f"First training on {_LARGE_WORD_COUNT:,} words in {_LARGE_FILE_COUNT:,} files", f"{seconds:.1f} s")
         for index in range(_REPEAT_COUNT):
             time.sleep(_SETTLE_SECONDS)
-            text = f"{path.read_text('utf-8')}\n\n{corpus.paragraphs[index]} One more sentence."
+            # A new word renumbers every array. The first save also starts the trainer.
+            text = f"{path.read_text('utf-8')}\n\n{corpus.paragraphs[index]} One more Quill{'o' * index}n."
             retraining_seconds.append(time_call(save_and_retrain, server, path, text))
         result = "; ".join(f"{seconds:.2f} s" for seconds in retraining_seconds)
         yield Row(f"Retraining there after each of {_REPEAT_COUNT} saves", result)
