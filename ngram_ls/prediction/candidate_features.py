@@ -124,7 +124,7 @@ class FeatureExtractor:
         context = self._context
         base = self._context.base_statistics
         mixture = self._context.mixture
-        lifts = []
+        lifts: list[Floats] = []
         base_next = base.canonical_ids.take(self._next_id, mode="clip")
         workspace_next = mixture.to_workspace_ids(self._next_id)
         for model, unigrams, history, word_ids, next_id in (

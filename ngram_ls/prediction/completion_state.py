@@ -26,7 +26,7 @@ _MIN_RELATIVE_PROBABILITY = 0.003
 """After _MIN_ROW_COUNT rows, a word needs this fraction of the best word's probability."""
 _REPETITION_PENALTY = 0.1
 """For the previous word, which the cache model favours and no feature distinguishes."""
-_ONE_LETTER_PENALTY = 0.1
+ONE_LETTER_PENALTY = 0.1
 """For ranking a word that lacks only its last letter: accepting it saves no keystroke."""
 _MIN_LIKELY_FORM_PROBABILITY = 0.05
 """The neural model runs no pass for a less likely word."""
@@ -194,7 +194,7 @@ class CompletionState:
 
         def get_sort_key(entry: _RankedWord) -> tuple[float, str]:
             lacks_one_letter = normalized_prefix and entry.word[:-1] == normalized_prefix
-            return -entry.probability * (_ONE_LETTER_PENALTY if lacks_one_letter else 1), entry.word
+            return -entry.probability * (ONE_LETTER_PENALTY if lacks_one_letter else 1), entry.word
 
         return sorted(entries.values(), key=get_sort_key)
 

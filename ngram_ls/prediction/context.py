@@ -73,7 +73,7 @@ class PredictionContext:
         if key != (tokens.table, token_index, document_name, options) or len(tokens) != len(self.tokens):
             return False
         is_different = self.tokens.forms != tokens.forms
-        return np.count_nonzero(is_different) == is_different.item(token_index)
+        return bool(np.count_nonzero(is_different) == is_different.item(token_index))
 
     @property
     def follows_hyphen(self) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ngram_ls.languages.orthography import can_follow_elision
 from ngram_ls.lm.vocabulary import UNKNOWN
-from ngram_ls.prediction.completion_state import CompletionCandidate, CompletionState
+from ngram_ls.prediction.completion_state import ONE_LETTER_PENALTY, CompletionCandidate, CompletionState
 from ngram_ls.prediction.cursor_language import CursorLanguage
 from ngram_ls.spelling.lexicon import WordFlag
 from ngram_ls.text.chunks import normalize_word
@@ -16,8 +16,6 @@ from ngram_ls.text.document import Cursor, Document
 
 _OTHER_CASE_WEIGHT = 0.03
 """For a form whose capital, or lack of one, differs from the prefix's."""
-_ONE_LETTER_PENALTY = 0.1
-"""For ranking a word that lacks only its last letter: accepting it saves no keystroke."""
 _ELISION_PROBABILITY = 0.03
 """That a word which can follow an elided article does follow a given one."""
 _ELIDED_FORM_COUNT = 3
@@ -151,7 +149,7 @@ class _LanguageCompletion:
 
     def _get_sort_key(self, candidate: CompletionCandidate) -> tuple[float, str]:
         lacks_one_letter = self._prefix and len(candidate.text) == len(self._prefix) + 1
-        return -candidate.probability * (_ONE_LETTER_PENALTY if lacks_one_letter else 1), candidate.text
+        return -candidate.probability * (ONE_LETTER_PENALTY if lacks_one_letter else 1), candidate.text
 
     def _compute_unigram_weight(self) -> float:
         """Return this language's share of the first pass's probability of words that the writer has not used."""

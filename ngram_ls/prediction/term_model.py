@@ -128,7 +128,6 @@ class TermModel:
             form_ids = context.model.corpus.form_ids.take(positions[lengths > context_length])
             for form_id, count in Counter(form_ids.tolist()).items():
                 counts[index.terms_by_form_id.get(form_id, "")] += count * _CORPUS_MATCH_WEIGHT
-        self._context_terms = list(filter(None, context_counts[0]))
         self._document_keys = [(key, term) for term in self._recent_counts if term for key in index.list_keys(term)]
 
         # As in Witten-Bell smoothing, a context that many terms follow, such as "the", gets little weight.
@@ -141,6 +140,8 @@ class TermModel:
             for term, level_count in counts.items():
                 self._local_probabilities[term] += weight * level_count
             weight *= prior_weight
+        context_terms = sorted(filter(None, context_counts[0]), key=self._local_probabilities.__getitem__, reverse=True)
+        self._context_terms = context_terms[:_MAX_PREFIX_MATCHES]
         corpus_count = int(self._form_counts[index.form_range.start : index.form_range.stop].sum())
         self._corpus_weight = weight / (_UNSEEN_TERM_COUNT + corpus_count + _UNUSED_LINK_COUNT * len(index.note_links))
 

@@ -243,14 +243,21 @@ def _replace_word(tokens: Tokens, old_mask: TextBuffer, mask_edit: TextEdit) -> 
     return Tokens(tokens.table, forms, starts, ends)
 
 
-def _insert_whitespace(tokens: Tokens, old_mask: TextBuffer, mask_edit: TextEdit) -> Tokens | None:
-    """Return the updated `tokens` if `mask_edit` adds whitespace that splits no chunk or sentence, or else None."""
+def _append_whitespace(tokens: Tokens, old_mask: TextBuffer, mask_edit: TextEdit) -> Tokens | None:
+    """Return the updated `tokens` if `mask_edit` adds whitespace that splits no chunk or sentence, or else None.
+
+    Before that whitespace, `mask_edit` may have an edit that `_replace_word` accepts.
+    """
     start, end, text = mask_edit
     next_character = old_mask.get_slice(end, end + 1)
-    is_redundant = text in (SPACE, BREAK) if next_character in (BREAK, "") else text == next_character == SPACE
-    if start != end or not is_redundant:
+    allowed_whitespace = {"": (SPACE, BREAK), BREAK: (SPACE, BREAK), SPACE: (SPACE,)}.get(next_character, ())
+    if not text.endswith(allowed_whitespace):
         return None
-    index = tokens.find_first_token(start + 1)
+    if start < end or len(text) > 1:
+        if (word_tokens := _replace_word(tokens, old_mask, TextEdit(start, end, text[:-1]))) is None:
+            return None
+        tokens = word_tokens
+    index = tokens.find_first_token(start + len(text))
     starts = tokens.starts.copy()
     ends = tokens.ends.copy()
     starts[index:] += 1
@@ -263,7 +270,7 @@ def _update_tokens(tokens: Tokens, old_mask: TextBuffer, mask: TextBuffer, mask_
 
     The changed chunks are tokenized with one unchanged token on each side, which determines the sentence boundaries.
     """
-    for update_quickly in _replace_word, _insert_whitespace:
+    for update_quickly in _replace_word, _append_whitespace:
         if (updated_tokens := update_quickly(tokens, old_mask, mask_edit)) is not None:
             return updated_tokens
     length_delta = mask_edit.length_delta

@@ -52,9 +52,14 @@ def schedule_prefetch(session: Session, buffer: Buffer) -> None:
             with log_exceptions():
                 buffer.workspace.engine.completer.prefetch_completions(buffer.get_completion_document(), buffer.cursor)
 
-    if session.prefetch_timer:
-        session.prefetch_timer.cancel()
-    session.prefetch_timer = asyncio.get_running_loop().call_later(_PREFETCH_DELAY_SECONDS, prefetch_completions)
+    def prefetch_after_pending_input() -> None:
+        """On a busy machine the next edit may have arrived already. It is then handled first, and cancels this."""
+        session.prefetch_handle = loop.call_soon(prefetch_completions)
+
+    loop = asyncio.get_running_loop()
+    if session.prefetch_handle:
+        session.prefetch_handle.cancel()
+    session.prefetch_handle = loop.call_later(_PREFETCH_DELAY_SECONDS, prefetch_after_pending_input)
 
 
 def _get_completions(session: Session, params: _CompletionParams) -> dict[str, Any]:
