@@ -206,7 +206,7 @@ class Corpus:
         They are its saved version in `document_name`, and the duplicates of its long sentences.
         """
         sentences = self.get_sentence_range(document_name)
-        passages = np.arange(*self.passage_starts.searchsorted([sentences.start, sentences.stop]))
+        passages: Ints = np.arange(*self.passage_starts.searchsorted([sentences.start, sentences.stop]))
         if len(passages) > 1:
             unique_hashes, passage_of_hash = self._find_unique_sentences(sentences)
             passages = sort_distinct(passage_of_hash[_find_members(unique_hashes, sentence_hashes)])
@@ -258,9 +258,10 @@ def count_passage_frequencies(ids: WorkspaceIds, passages: Ints, word_count: int
 
 def sort_distinct(*arrays: Ints) -> Ints:
     """Return the distinct values of `arrays`, sorted. `np.unique` would import `numpy.ma`, which takes 20 ms."""
-    values = np.concatenate(arrays)
+    values: Ints = np.concatenate(arrays)
     values.sort()
-    return values[np.diff(values, prepend=values[:1] - 1) != 0]
+    is_first: Bools = np.diff(values, prepend=values[:1] - 1) != 0
+    return values[is_first]
 
 
 def _find_members(sorted_hashes: Ints, hashes: Ints) -> Ints:

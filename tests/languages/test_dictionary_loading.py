@@ -1,0 +1,26 @@
+"""A dictionary is large, so typos in English text must not load one."""
+
+import pytest
+
+from ngram_ls.spelling.hunspell import HunspellDictionary
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_loaded"),
+    [
+        ("fr_FR", "Alternativr ses", False),
+        ("tr_TR", "ve", False),
+        ("ca_ES", "el teing changes", False),
+        ("fr_FR", "Nous ne savons pas pourquoi elle est partie.", True),
+    ],
+)
+def test_only_text_in_its_language_loads_a_dictionary(
+    system_directory, write_dictionary, create_engine, monkeypatch, name, text, is_loaded
+):
+    write_dictionary(system_directory / f"{name}.dic")
+    checked_forms = []
+    monkeypatch.setattr(HunspellDictionary, "_check_word", lambda _, form: checked_forms.append(form) or True)
+    engine = create_engine()
+    english = "We took the train to London in the morning, and came home late in the evening."
+    engine.check(engine.open(f"{english}\n\n{text}\n\n{english}", "new.md"))
+    assert bool(checked_forms) == is_loaded
