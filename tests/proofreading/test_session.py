@@ -8,7 +8,9 @@ import pytest
 from ngram_ls.engine.snapshot import Snapshot
 from ngram_ls.grammar import sentence_cache
 from ngram_ls.grammar.sentence_cache import ModelSpec, SentenceCache, SentenceWindow
+from ngram_ls.proofreading import passage_analysis
 from ngram_ls.proofreading.checker import Detection, ErrorType
+from ngram_ls.proofreading.edit_scorer import EditScorer
 from ngram_ls.proofreading.findings import CheckOptions
 from ngram_ls.proofreading.session import CheckSession
 from ngram_ls.text.document import Document
@@ -67,6 +69,16 @@ def run_to_completion(session):
 def test_models_run_in_order_and_report_before_a_passage_is_complete(session):
     counts = [(words.count("saw"), words.count("boat")) for words in run_to_completion(session)]
     assert counts == [(0, 0), (9, 0), (9, 4), (9, 9)]
+
+
+def test_features_are_extracted_once_for_each_version(session, monkeypatch):
+    calls = []
+    monkeypatch.setattr(passage_analysis, "EditScorer", lambda features: calls.append(1) or EditScorer(features))
+    run_to_completion(session)
+    assert len(calls) == 1
+    session.update_document(session.document.apply_edit(0, 2, "They"), 4)
+    run_to_completion(session)
+    assert len(calls) == 2
 
 
 def test_sentences_nearest_to_the_cursor_are_read_first(session, checkers):
