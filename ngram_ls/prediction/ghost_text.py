@@ -71,9 +71,8 @@ def build_ghost_text(state: CompletionState, document: Document, cursor: Cursor,
     phrase = find_certain_tail(state, best.word_id)
     if _is_line_end(document, cursor.offset):
         min_joint_probability = min_probability * thresholds.phrase_ratio
-        # A doubtful second word must not spoil an offer that the n-gram model alone would have got right.
-        allows_doubt = prefix_length == first_prefix_length and best.word_id not in state.own_word_ids
-        phrases = _build_phrases(state, best, min_joint_probability, thresholds.ngram_token, allows_doubt)
+        is_first_offer = prefix_length == first_prefix_length
+        phrases = _build_phrases(state, best, min_joint_probability, thresholds.ngram_token, is_first_offer)
         phrase = max(phrase, *phrases, key=len)  # So the neural model never displaces the writer's own phrase.
     text = best.text + state.truecaser.restore_apostrophes(phrase, document, cursor)
     # Accepting one letter saves no keystroke.
@@ -94,12 +93,12 @@ def _build_phrases(
     candidate: CompletionCandidate,
     min_probability: float,
     ngram_token_threshold: float,
-    allows_doubt: bool,
+    is_first_offer: bool,
 ) -> tuple[str, str]:
     """Return the neural model's phrase and the n-gram model's."""
     ngram_tokens = predict_phrase(state.context, candidate.word_id)
     neural_tokens = _predict_neural_tokens(state, candidate, ngram_tokens)
-    second_word_threshold = _FIRST_OFFER_TOKEN_THRESHOLD if allows_doubt else _NEURAL_TOKEN_THRESHOLD
+    second_word_threshold = _FIRST_OFFER_TOKEN_THRESHOLD if is_first_offer else _NEURAL_TOKEN_THRESHOLD
     return (
         _build_phrase(
             state, candidate, neural_tokens, min_probability, (second_word_threshold, _NEURAL_TOKEN_THRESHOLD)
@@ -114,6 +113,9 @@ def _predict_neural_tokens(
     """Return the neural model's phrase, up to its first invented name, private word or word of another dialect."""
     context = state.context
     rescorer = state.neural_rescorer
+    # A wrong phrase after one of the writer's own words would spoil an offer that the n-gram model alone gets right.
+    if candidate.word_id in state.own_word_ids:
+        return []
     if not rescorer or not (tokens := predict_neural_phrase(rescorer, context, candidate.text, ngram_tokens)):
         return []
     ids = np.array([token.word_id for token in tokens], np.intp)

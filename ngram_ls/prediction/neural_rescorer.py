@@ -54,10 +54,16 @@ def _compute_geometric_mean(ngram: _Probability, neural: _Probability) -> _Proba
     return mean
 
 
+def _has_name_prefix(nbest: NBestList) -> bool:
+    return nbest.prefix[:1].isupper() and not nbest.context.is_sentence_start
+
+
 def find_own_words(nbest: NBestList) -> Bools:
     """Return whether each word of `nbest` is an established name or term of the writer's."""
     cases = nbest.case_features
-    is_name = (cases.capitalized_rate > 0.5) & (cases.mid_sentence_capitalized_count >= _MIN_OWN_WORD_COUNT)
+    is_name = cases.mid_sentence_capitalized_count >= _MIN_OWN_WORD_COUNT
+    if not _has_name_prefix(nbest):  # Such a prefix makes a name of "Cargo", although "cargo" is more frequent.
+        is_name &= cases.capitalized_rate > 0.5
     is_outside_base = nbest.ids >= len(nbest.context.vocabulary.base)
     is_own_word: Bools = is_name | (is_outside_base & (cases.lower_case_count >= _MIN_OWN_WORD_COUNT))
     return is_own_word
@@ -66,15 +72,31 @@ def find_own_words(nbest: NBestList) -> Bools:
 def keep_own_words(ngram: NBestList, fused: NBestList) -> NBestList:
     """Return `fused` with at least the `ngram` probability for each of the writer's own words, renormalized.
 
+    A name that is first in `ngram` for a capitalized prefix also stays above every word that is not the writer's own.
     A low neural score says little about a word that is not in the model's short context, or that it has never seen.
     """
-    is_raised = find_own_words(ngram) & (ngram.probabilities > fused.probabilities)
-    if not is_raised.any():
+    is_own_word = find_own_words(ngram)
+    fused = _raise_probabilities(fused, ngram.probabilities * is_own_word)
+    name_index = ngram.probabilities.argmax()
+    rival_index = fused.probabilities.argmax()
+    if not _has_name_prefix(ngram) or not is_own_word[name_index] or is_own_word[rival_index]:
         return fused
-    remaining_probability = fused.probabilities[~is_raised].sum() + fused.other_probability
-    scale = max(0.0, 1 - ngram.probabilities[is_raised].sum()) / remaining_probability
-    probabilities = np.where(is_raised, ngram.probabilities, scale * fused.probabilities)
-    return replace(fused, probabilities=probabilities, other_probability=scale * fused.other_probability)
+    name_probability, rival_probability = fused.probabilities[[name_index, rival_index]]
+    min_probabilities = np.zeros(len(ngram.words))
+    # With this probability, the name ties with its rival after renormalization.
+    min_probabilities[name_index] = rival_probability / (1 - name_probability + rival_probability) + _EPSILON
+    return _raise_probabilities(fused, min_probabilities)
+
+
+def _raise_probabilities(nbest: NBestList, min_probabilities: Floats) -> NBestList:
+    """Return `nbest` with at least `min_probabilities` where it has less, and the other words scaled down."""
+    is_raised = min_probabilities > nbest.probabilities
+    if not is_raised.any():
+        return nbest
+    remaining_probability = nbest.probabilities[~is_raised].sum() + nbest.other_probability
+    scale = max(0.0, 1 - min_probabilities[is_raised].sum()) / remaining_probability
+    probabilities = np.where(is_raised, min_probabilities, scale * nbest.probabilities)
+    return replace(nbest, probabilities=probabilities, other_probability=scale * nbest.other_probability)
 
 
 class FusionInput(NamedTuple):

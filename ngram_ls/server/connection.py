@@ -7,7 +7,6 @@ documents are not used, since they split lines where editors do not.
 """
 
 import asyncio
-import gc
 import inspect
 import json
 import logging
@@ -126,7 +125,6 @@ class Connection(JsonRPCServer):
         loop.set_exception_handler(lambda _, context: log_exception(context.get("exception") or RuntimeError()))
         self.protocol.set_writer(io_.StdoutWriter(sys.stdout.buffer))
         sys.stdout = sys.stderr
-        gc.freeze()  # A full collection of the imported modules would delay a keystroke by tens of milliseconds.
         reader = self._open_input(sys.stdin.fileno())
         with suppress(asyncio.IncompleteReadError):
             while True:

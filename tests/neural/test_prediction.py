@@ -87,6 +87,17 @@ def test_name_in_the_document_stays_first(predictor, predict_text):
     assert get_words(predictor, "We met Vexmoor. I wrote to Vexmoor. It was because of Ve")[0] == "Vexmoor"
 
 
+def test_frequent_name_is_not_displaced_or_spoiled_by_the_model(predictor, predict_text):
+    text = "We asked Lorna. They met Lorna. I wrote to Lorna. She knew Lorna. He saw Lorna. "
+    text += "The lorna fell. " * 6 + CONTEXT
+    assert get_words(predictor, text + "L")[0] == "Lorna"
+    ngram_ghost_text = get_ghost_text(predictor, text + "Lo")
+    predict_text(" London.")
+    assert get_words(predictor, text + "L")[:2] == ["Lorna", "London"]
+    predict_text(" Lorna and the sea.")
+    assert get_ghost_text(predictor, text + "Lo") == ngram_ghost_text == "rna"
+
+
 @pytest.mark.parametrize(
     "continuation, options, expected",
     [
