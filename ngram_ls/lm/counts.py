@@ -136,7 +136,7 @@ def _sort_in_blocks(
     run_in_threads(pack_block, _iterate_blocks(len(words)))
     payloads = payloads[:0].copy()  # Frees them.
     _sort_in_threads(packed.view(np.uint64))
-    unselected_count = len(packed) - np.count_nonzero(is_selected)
+    unselected_count = len(packed) - int(np.count_nonzero(is_selected))
     while len(packed) > unselected_count:
         start = max(unselected_count, len(packed) - _BLOCK_SIZE)
         values = ~packed[start:][::-1]
