@@ -1,6 +1,7 @@
 """The result cache, checking in several processes, and quick refusal of oversized workspaces."""
 
 import os
+import random
 import subprocess
 import sys
 from itertools import pairwise
@@ -17,6 +18,7 @@ from ngram_ls.proofreading.checkers import registry
 from ngram_ls.text.symbol_table import BOUNDARY
 from ngram_ls.workspace import scan
 from ngram_ls.workspace.cache import Cache
+from ngram_ls.workspace.parallel import partition_indices
 from tests.workspace.test_cache import is_cached
 
 TYPO = "We did not recieve the letter.\n"
@@ -29,6 +31,15 @@ def check_files(root, **options):
     results = engine.check_texts([(path.read_text(), path) for path in paths], **options)
     assert results == [engine.check(engine.read(path)) for path in paths]
     return results
+
+
+@pytest.mark.parametrize("count", [1, 2, 7, 60])
+def test_partition_has_each_index_once_and_balanced_costs(count):
+    costs = random.Random(count).choices(range(1, 100), k=50)
+    shares = partition_indices(costs, count)
+    totals = [sum(costs[index] for index in share) for share in shares]
+    assert sorted(index for share in shares for index in share) == list(range(len(costs)))
+    assert max(totals) - min(totals) <= max(costs)
 
 
 def test_second_run_checks_nothing(root, write, monkeypatch):
