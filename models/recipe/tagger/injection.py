@@ -43,7 +43,7 @@ class ErrorChannel:
         self._list_variants = lru_cache(None)(self._generate_variants)
         self._context_counts: Counter[tuple] = Counter()
         self._change_counts: dict[tuple, Counter[Tokens]] = defaultdict(Counter)
-        self._insertion_counts: dict[tuple, Counter[str]] = defaultdict(Counter)
+        self._insertion_counts: dict[tuple, Counter[Tokens]] = defaultdict(Counter)
         self._tag_counts: Counter[Tag] = Counter()
         self._opportunity_counts: Counter[Tag] = Counter()
         for pair in pairs:
@@ -69,7 +69,7 @@ class ErrorChannel:
                         self._change_counts[key][words] += 1
                 if inserted:
                     for key in gap_keys:
-                        self._insertion_counts[key][normalize_word(inserted[0])] += 1
+                        self._insertion_counts[key][normalize_word(inserted[0]),] += 1
                 inserted = ()
 
     def _generate_variants(self, form: str) -> dict[Tag, dict[Tokens, float]]:
@@ -107,8 +107,11 @@ class ErrorChannel:
                     written.append(BOUNDARY)
                 continue
             change_keys, gap_keys = next(contexts)
-            written += self._sample_insertion(gap_keys, rng.random() / rate_scale)
-            tokens = self._sample_change(form, change_keys, bool(gap_keys), rng.random() / rate_scale, rng)
+            written += self._sample_insertion(gap_keys, rate_scale, rng)
+            if (words := self._sample_token_change(change_keys, rate_scale, rng)) is None:
+                tokens = self._sample_class_change(form, bool(gap_keys), rate_scale, rng)
+            else:
+                tokens = tuple(_match_case(word, form) for word in words)
             if form == CLOSE_QUOTE and tokens != (form,) and not text[index - 1].endswith("s"):
                 tokens = (form,)
             if form == SENTENCE_END and index + 2 == len(text):
@@ -124,28 +127,32 @@ class ErrorChannel:
     def _is_common_word(self, form: str) -> bool:
         return self._context_counts["token", form.lower()] > 1 and form.istitle() and form.partition("'")[0] != "I"
 
-    def _sample_insertion(self, keys: list[tuple], sample: float) -> list[str]:
-        for key in keys:
-            for word, count in self._insertion_counts.get(key, {}).items():
-                sample -= count / (self._context_counts[key] + _INSERTION_PRIOR_COUNT) / len(keys)
-                if sample < 0:
-                    return [word]
-        return []
+    def _sample_insertion(self, keys: list[tuple], rate_scale: float, rng: random.Random) -> Tokens:
+        if not keys:
+            return ()
+        key = rng.choice(keys)
+        trial_count = self._context_counts[key] + _INSERTION_PRIOR_COUNT
+        return _sample_outcome(self._insertion_counts.get(key), trial_count / rate_scale, rng) or ()
 
-    def _sample_change(self, form: str, keys: list[tuple], is_inner: bool, sample: float, rng: random.Random) -> Tokens:
+    def _sample_token_change(self, keys: list[tuple], rate_scale: float, rng: random.Random) -> Tokens | None:
+        """Return what is written for the token of `keys`, from the counts beside one neighbor or the overall ones."""
         token_key, *neighbor_keys = keys
-        for words, count in self._change_counts.get(token_key, {}).items():
-            overall_rate = count / (self._context_counts[token_key] + _RARE_WORD_COUNT)
-            rates = [
-                (self._change_counts.get(key, {}).get(words, 0) + _PRIOR_COUNT * overall_rate)
-                / (self._context_counts[key] + _PRIOR_COUNT)
-                for key in neighbor_keys
-            ]
-            rate = sum(rates) / len(rates)
-            if words and form[0].isalpha():
-                rate *= min(1, _MAX_REPLACEMENT_RATE / overall_rate)
-            if (sample := sample - rate) < 0:
-                return tuple(_match_case(word, form) for word in words)
+        overall_trial_count = self._context_counts[token_key] + _RARE_WORD_COUNT
+        key = rng.choice(neighbor_keys)
+        trial_count = self._context_counts[key]
+        if rng.random() * (trial_count + _PRIOR_COUNT) >= trial_count:
+            key = token_key
+            trial_count = overall_trial_count
+        words = _sample_outcome(self._change_counts.get(key), trial_count / rate_scale, rng)
+        if words and token_key[1][0].isalpha():
+            overall_rate = self._change_counts[token_key][words] / overall_trial_count
+            if rng.random() * overall_rate > _MAX_REPLACEMENT_RATE:
+                return None
+        return words
+
+    def _sample_class_change(self, form: str, is_inner: bool, rate_scale: float, rng: random.Random) -> Tokens:
+        """Return `form`, or an error that has one rate for all words."""
+        sample = rng.random() / rate_scale
         for tag, options in self._list_variants(form).items():
             if is_inner or tag.action not in (Action.CAPITALIZE, Action.LOWER_CASE):
                 sample -= self._tag_counts[tag] / (self._opportunity_counts[tag] + _RARE_WORD_COUNT)
@@ -155,6 +162,13 @@ class ErrorChannel:
             index = rng.randrange(1, len(form) - 1)
             return (form[:index] + rng.choice(("", form[index] * 2, rng.choice("aeiou"))) + form[index + 1 :],)
         return (form,)
+
+
+def _sample_outcome(counts: Counter[Tokens] | None, trial_count: float, rng: random.Random) -> Tokens | None:
+    """Return each key of `counts` with the probability count / `trial_count`, and otherwise None."""
+    if not counts or rng.random() * trial_count >= counts.total():
+        return None
+    return rng.choices(list(counts), list(counts.values()))[0]
 
 
 def _list_contexts(text: Text) -> Iterator[tuple[list[tuple], list[tuple]]]:
