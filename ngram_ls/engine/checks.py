@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ngram_ls.engine.host import ModelHost
 from ngram_ls.engine.snapshot import Snapshot
 from ngram_ls.errors import NgramError
-from ngram_ls.neural import installation
+from ngram_ls.neural import installation, releases
 from ngram_ls.proofreading.findings import CheckOptions, Finding, Report
 from ngram_ls.text.document import Document
 from ngram_ls.text.formats import Format
@@ -96,11 +96,10 @@ class Checks:
         return not error
 
     def _verify_encoder(self) -> NgramError | None:
-        directory = installation.get_encoder_directory()
-        stamp = installation.get_install_stamp(directory)
+        stamp = installation.get_install_stamp(installation.get_encoder_directory())
         if stamp not in self._encoder_errors:
             try:
-                installation.verify_installation(directory)
+                releases.verify_encoder()
                 self._encoder_errors[stamp] = None
             except NgramError as error:
                 self._encoder_errors[stamp] = error

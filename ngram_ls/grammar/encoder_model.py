@@ -15,9 +15,9 @@ from ngram_ls.neural.installation import GRAPH_FILE, TOKENIZER_FILE, get_encoder
 from ngram_ls.text.tokens import Tokens
 
 ENCODER_TAGGER_FILE = "encoder_tagger.onnx"
-_TOKENS_PER_SECOND = 1000
-_BUNDLED_TAGGER_WEIGHT = 0.3
-"""That tagger was trained on ten times the text, and tempers the overconfidence of this one."""
+_TOKENS_PER_SECOND = 700
+_BUNDLED_TAGGER_WEIGHT = 0.15
+"""That tagger was trained on seven times the text, and tempers the overconfidence of this one."""
 
 
 class EncoderModel:

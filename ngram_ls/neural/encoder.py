@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import tokenizers
 
-from ngram_ls.arrays import Floats
+from ngram_ls.arrays import Floats, Ints
 from ngram_ls.neural.runtime import create_session
 from ngram_ls.text.chunks import CLOSE_QUOTE, CODE, NUMBER, OPEN_QUOTE
 
@@ -22,23 +22,32 @@ _NO_SPACE_BEFORE = frozenset((*",.;:?!)]%-/…", CLOSE_QUOTE))
 _NO_SPACE_AFTER = frozenset((*"([$£€-/", OPEN_QUOTE))
 
 
-class Encoder:
-    def __init__(self, graph_path: Path, tokenizer_path: Path) -> None:
-        self._session = create_session(graph_path)
+class PieceSplitter:
+    def __init__(self, tokenizer_path: Path) -> None:
         tokenizer = tokenizers.Tokenizer.from_file(tokenizer_path).compile()
         self._get_piece_ids = lru_cache(_MAX_CACHED_WORDS)(
             lambda text: tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids
         )
 
-    def encode_sentence(self, forms: Sequence[str]) -> Floats:
-        """Return, for each of the tokens `forms`, the mean of the states of its first and last pieces."""
+    def split_sentence(self, forms: Sequence[str]) -> tuple[Ints, Ints]:
+        """Return the piece ids of the tokens `forms`, between a start and an end piece, and each token's count."""
         max_length = _MAX_PIECE_COUNT // len(forms)
         pieces = [self._get_piece_ids(text)[:max_length] for text in _detokenize_forms(forms)]
         piece_ids = np.array([_START_PIECE_ID, *chain.from_iterable(pieces), _END_PIECE_ID], np.int64)
+        return piece_ids, np.array(list(map(len, pieces)))
+
+
+class Encoder:
+    def __init__(self, graph_path: Path, tokenizer_path: Path) -> None:
+        self._session = create_session(graph_path)
+        self._splitter = PieceSplitter(tokenizer_path)
+
+    def encode_sentence(self, forms: Sequence[str]) -> Floats:
+        """Return, for each of the tokens `forms`, the mean of the states of its first and last pieces."""
+        piece_ids, piece_counts = self._splitter.split_sentence(forms)
         (states,) = self._session.run(None, {"piece_ids": piece_ids})
-        lengths = np.array(list(map(len, pieces)))
-        last_rows = lengths.cumsum()
-        means: Floats = (states[last_rows - lengths + 1] + states[last_rows]) / 2
+        last_rows = piece_counts.cumsum()
+        means: Floats = (states[last_rows - piece_counts + 1] + states[last_rows]) / 2
         return means
 
 

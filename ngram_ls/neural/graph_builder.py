@@ -54,8 +54,11 @@ class GraphBuilder:
 
     def add_linear(self, rows: str, name: str) -> str:
         weights = self._parameters[f"{name}.weight"]
-        bias = self._parameters[f"{name}.bias"]
-        return self.add_node("com.microsoft.DynamicQuantizeMatMul", rows, *quantize_columns(weights.T), "", bias)
+        return self.add_quantized_product(rows, weights.T, self._parameters[f"{name}.bias"])
+
+    def add_quantized_product(self, rows: str, weights: Floats, bias: Floats) -> str:
+        """Add `rows @ weights + bias`."""
+        return self.add_node("com.microsoft.DynamicQuantizeMatMul", rows, *quantize_columns(weights), "", bias)
 
     def add_layer_norm(self, rows: str, name: str) -> str:
         weights = self._parameters[f"{name}.weight"]

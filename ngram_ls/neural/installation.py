@@ -62,7 +62,7 @@ def compute_sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def verify_installation(model_directory: Path) -> Manifest:
+def verify_installation(model_directory: Path, expected_name: str | None = None) -> Manifest:
     """Return the manifest of `model_directory`, or raise `NgramError` with the reason that the model is unusable."""
     require_libraries()
     try:
@@ -70,7 +70,7 @@ def verify_installation(model_directory: Path) -> Manifest:
         is_intact = all(
             compute_sha256(model_directory / name) == expected for name, expected in manifest.sha256_by_file.items()
         )
-        if is_intact and manifest.format_version == FORMAT_VERSION:
+        if is_intact and manifest.format_version == FORMAT_VERSION and expected_name in (None, manifest.model_name):
             return manifest
     except (OSError, msgspec.DecodeError):
         is_intact = False

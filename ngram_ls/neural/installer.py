@@ -117,9 +117,10 @@ def _open_staging_directory(model_directory: Path) -> Iterator[Path]:
 
 def _is_installed(release: ModelRelease, model_directory: Path) -> bool:
     try:
-        return installation.verify_installation(model_directory).model_name == release.repository
+        installation.verify_installation(model_directory, release.repository)
     except NgramError:
         return False
+    return True
 
 
 def _download_release(release: ModelRelease, output_directory: Path, progress: InstallProgress) -> None:
@@ -146,7 +147,7 @@ def _verify_source_files(release: ModelRelease, source_directory: Path) -> None:
 
 
 def _prepare_model(release: ModelRelease, source_directory: Path, output_directory: Path) -> None:
-    from ngram_ls.neural.encoder_graph import LAYER_NUMBERS, write_encoder_graph
+    from ngram_ls.neural.encoder_graph import write_encoder_graph
     from ngram_ls.neural.graph import write_graph
 
     output_directory.mkdir()
@@ -155,7 +156,7 @@ def _prepare_model(release: ModelRelease, source_directory: Path, output_directo
     config_path = source_directory / CONFIG_FILE
     weights_path = source_directory / WEIGHTS_FILE
     if release.architecture == "roberta":
-        write_encoder_graph(config_path, weights_path, LAYER_NUMBERS, output_directory / GRAPH_FILE)
+        write_encoder_graph(config_path, weights_path, output_directory / GRAPH_FILE)
     else:
         write_graph(ModelConfig.from_file(config_path), weights_path, output_directory / GRAPH_FILE)
     checksums = {path.name: installation.compute_sha256(path) for path in sorted(output_directory.iterdir())}

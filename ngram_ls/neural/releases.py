@@ -31,16 +31,21 @@ LANGUAGE_MODEL_RELEASE = ModelRelease(
     byte_count=271_165_812,
 )
 ENCODER_RELEASE = ModelRelease(
-    "distilbert/distilroberta-base",
-    "fb53ab8802853c8e4fbdbcd0529f21fc6f459b2b",
+    "FacebookAI/roberta-base",
+    "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
     {
-        CONFIG_FILE: "c89c71e1352d0d95f0cc3da0b4d1d22b64c2be0bbdaa36cd9be451d6c781b4fa",
+        CONFIG_FILE: "ef0185e2aae6e06c5f105a285006952c340e20c7dbf43c86ec82601b13fc45e9",
         TOKENIZER_FILE: "847bbeab6174d66a88898f729d52fa8d355fafe1bea101cf960dd404581df70e",
-        WEIGHTS_FILE: "2b11ca9cf3d2cbb44cc1a93ad96aedc2894231ae6e33e2d2268c3d7b1ff97663",
+        WEIGHTS_FILE: "5bde1d28afb363d0103324efeb5afc8b2b397fe5e04beabb9b1ef355255ade81",
     },
-    byte_count=332_412_306,
+    byte_count=500_174_398,
     architecture="roberta",
 )
+
+
+def verify_encoder() -> None:
+    """Raise `NgramError` unless the installed encoder is intact, and is the one that the bundled tagger reads."""
+    installation.verify_installation(installation.get_encoder_directory(), ENCODER_RELEASE.repository)
 
 
 def list_releases() -> dict[Path, ModelRelease]:

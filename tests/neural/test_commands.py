@@ -79,7 +79,7 @@ def test_other_files_are_refused(source, run_command):
     assert "wrong SHA-256" in run_command("install", "neural", "--from", str(source[0]), expected_status=2).err
 
 
-@pytest.mark.skipif(not os.environ.get("NGRAM_LS_TEST_DOWNLOAD"), reason="set NGRAM_LS_TEST_DOWNLOAD=1 to get 600 MB")
+@pytest.mark.skipif(not os.environ.get("NGRAM_LS_TEST_DOWNLOAD"), reason="set NGRAM_LS_TEST_DOWNLOAD=1 to get 770 MB")
 def test_real_model(run_command, workspace):
     run_command("install", "neural")
     engine = Engine(None)

@@ -1,43 +1,63 @@
 """The encoder and its tagger, on tiny random weights."""
 
+import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from ngram_ls import Engine, NgramError
+from ngram_ls.bundled import get_bundled_path
 from ngram_ls.grammar import encoder_model
 from ngram_ls.grammar.channel import score_edits
 from ngram_ls.grammar.model import load_grammar_model
 from ngram_ls.grammar.tagger_inputs import build_tagger_inputs
 from ngram_ls.grammar.tags import GAP_TAGS, TAGS, Action, Tag
 from ngram_ls.neural import installation
-from ngram_ls.neural.installation import GRAPH_FILE, TOKENIZER_FILE, compute_sha256
+from ngram_ls.neural.installation import GRAPH_FILE, MANIFEST_FILE, TOKENIZER_FILE, compute_sha256
 from ngram_ls.neural.installer import install_model
-from ngram_ls.neural.releases import ModelRelease
+from ngram_ls.neural.releases import ENCODER_RELEASE
 from tests.neural import tiny_encoder
 
 if installation.find_missing_modules():
     pytest.skip("the neural model's libraries are not installed", allow_module_level=True)
 
 from models.recipe.tagger.export import write_tagger_graph
+from models.recipe.tagger.outliers import find_outlier_columns
+from ngram_ls.neural import encoder_graph
 from ngram_ls.neural.encoder import Encoder
-from ngram_ls.neural.encoder_graph import LAYER_NUMBERS
+from ngram_ls.neural.encoder_graph import LAYER_NUMBERS, OUTLIERS_FILE
 from ngram_ls.neural.runtime import create_session
 from ngram_ls.neural.tokenizer import Tokenizer
 
 ENCODER_SIZE = len(LAYER_NUMBERS) * tiny_encoder.HIDDEN_SIZE
+ROBERTA_HIDDEN_SIZE = 768
 TEXT = "However the second test failed. We will recieve it."
 BUNDLED_FINDINGS = ["However", "recieve"]
 
 
 @pytest.fixture(scope="module")
-def prepared_encoder(tmp_path_factory):
-    source_directory = tmp_path_factory.mktemp("tiny-encoder")
-    tiny_encoder.write_encoder_files(source_directory)
+def source_directory(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("tiny-encoder")
+    tiny_encoder.write_encoder_files(directory)
+    return directory
+
+
+@pytest.fixture(scope="module")
+def outlier_columns(source_directory):
+    return find_outlier_columns(source_directory, [TEXT.split()])
+
+
+@pytest.fixture(scope="module")
+def prepared_encoder(source_directory, outlier_columns, tmp_path_factory):
     checksums = {path.name: compute_sha256(path) for path in source_directory.iterdir()}
     directory = tmp_path_factory.mktemp("prepared") / "encoder"
-    install_model(directory, source_directory, ModelRelease("test/tiny", "0" * 40, checksums, architecture="roberta"))
+    outliers_path = directory.with_name("outliers.json")
+    outliers_path.write_text(json.dumps(outlier_columns))
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        monkeypatch.setattr(encoder_graph, "OUTLIERS_FILE", outliers_path)
+        install_model(directory, source_directory, replace(ENCODER_RELEASE, sha256_by_file=checksums))
     return directory
 
 
@@ -83,6 +103,18 @@ def test_encoder_matches_the_reference(prepared_encoder):
     expected = [(rows[0] + rows[-1]) / 2 for rows in np.split(states, np.cumsum(list(map(len, pieces)))[:-1])]
     actual = Encoder(prepared_encoder / GRAPH_FILE, prepared_encoder / TOKENIZER_FILE).encode_sentence(forms)
     assert np.linalg.norm(actual - expected) < 0.05 * np.linalg.norm(expected)
+
+
+def test_calibration_finds_the_outlier_columns(outlier_columns):
+    for index in range(tiny_encoder.LAYER_COUNT):
+        assert tiny_encoder.OUTLIER_COLUMN in outlier_columns[f"encoder.layer.{index}.output.dense"]
+
+
+def test_bundled_files_fit_the_layers_that_are_run(outlier_columns):
+    directory = get_bundled_path("models") / "grammar"
+    assert json.loads((directory / OUTLIERS_FILE).read_bytes()).keys() == outlier_columns.keys()
+    encoder_input = create_session(directory / encoder_model.ENCODER_TAGGER_FILE).get_inputs()[-1]
+    assert encoder_input.shape[-1] == len(LAYER_NUMBERS) * ROBERTA_HIDDEN_SIZE
 
 
 def test_window_with_more_pieces_than_positions_is_encoded(prepared_encoder):
@@ -146,4 +178,11 @@ def test_installation_without_the_encoder_checks_and_says_how_to_add_it(model_di
 
 def test_missing_installation_is_an_error(tmp_path):
     with pytest.raises(NgramError, match="not installed"):
+        Engine(tmp_path).enable_verification()
+
+
+def test_another_encoder_is_not_read(install_encoder, tmp_path):
+    manifest_path = install_encoder() / MANIFEST_FILE
+    manifest_path.write_text(manifest_path.read_text().replace(ENCODER_RELEASE.repository, "test/other"))
+    with pytest.raises(NgramError, match="another version of ngram-ls: run `ngram-ls install neural`"):
         Engine(tmp_path).enable_verification()

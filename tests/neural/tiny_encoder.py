@@ -10,7 +10,9 @@ from tests.neural.tiny_model import build_tokenizer_json
 
 HIDDEN_SIZE = 32
 HEAD_COUNT = 4
-LAYER_COUNT = 5
+LAYER_COUNT = 10
+OUTLIER_COLUMN = 7
+"""Of the inner layer of each feed-forward network. Its values are about 100 times those of the others."""
 
 
 def build_parameters(linear_shapes, norm_names=()):
@@ -35,7 +37,11 @@ def build_encoder_parameters():
         shapes[f"{layer}.intermediate.dense"] = 48, HIDDEN_SIZE
         shapes[f"{layer}.output.dense"] = HIDDEN_SIZE, 48
         norm_names += [f"{layer}.attention.output.LayerNorm", f"{layer}.output.LayerNorm"]
-    return build_parameters(shapes, norm_names)
+    parameters = build_parameters(shapes, norm_names)
+    for layer in (f"encoder.layer.{index}" for index in range(LAYER_COUNT)):
+        parameters[f"{layer}.intermediate.dense.bias"][OUTLIER_COLUMN] = 100
+        parameters[f"{layer}.output.dense.weight"][:, OUTLIER_COLUMN] /= 100
+    return parameters
 
 
 def write_encoder_files(output_directory):

@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from ngram_ls.grammar.edits import EditType
+from ngram_ls.grammar.encoder_model import ENCODER_MODEL
 from ngram_ls.grammar.sentence_cache import ModelSpec
 from ngram_ls.grammar.tags import Action, Tag, changes_number
 from ngram_ls.proofreading.checker import ErrorType
@@ -22,6 +23,8 @@ _THRESHOLDS = {
     ErrorFamily.WORD: 1.5,
 }
 """Above 0 where the training errors are less varied than people's, which makes a tagger overconfident."""
+_ENCODER_THRESHOLD_OFFSET = -0.4
+"""For all families but commas, as the encoder's tagger is less overconfident."""
 _WORD_MARGIN = 2
 """Edits this near are often two corrections of one error, as in "did not received"."""
 _MAX_CACHED_TAGS = 1 << 14
@@ -32,10 +35,11 @@ def describe_tag(tag: Tag, word: str, model: ModelSpec) -> ErrorType:
     """Return the type of the error that `model` corrects by `tag`, on `word` or in the gap before it."""
     family, message = _classify_tag(tag, word)
     is_mark = family in (ErrorFamily.COMMA, ErrorFamily.MARK)
+    offset = _ENCODER_THRESHOLD_OFFSET if model == ENCODER_MODEL and family != ErrorFamily.COMMA else 0
     return ErrorType(
         "punctuation" if is_mark else "grammar",
         message,
-        _THRESHOLDS[family],
+        _THRESHOLDS[family] + offset,
         priority=Priority.TAGGED_MARK if is_mark else Priority.TAGGED_WORD,
         margin=0 if is_mark else _WORD_MARGIN,
         changes_number=changes_number(tag, word),
