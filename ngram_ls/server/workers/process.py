@@ -111,5 +111,7 @@ class Worker:
         self.generation += 1
         self._process = None
         while self._pending_jobs:
-            if not (future := self._pending_jobs.popleft().future).cancelled():
+            future = self._pending_jobs.popleft().future
+            # A timer can start a job while the event loop shuts down, after the tasks were cancelled.
+            if not future.cancelled() and not future.get_loop().is_closed():
                 future.set_exception(WorkerCrashError(reason))
