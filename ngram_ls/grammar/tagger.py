@@ -26,10 +26,6 @@ TAG_DTYPE = np.dtype(
     ]
 )
 """The likeliest correction of one gap or word. `tag_id` indexes TAGS."""
-_TAG_WEIGHT = 0.5
-_MIN_PLAUSIBLE_LOG_ODDS = -0.5
-"""Of an edit's log-odds plus the weighted tagger's. Below it, a second pass changes no measured accuracy."""
-_IS_UNTAGGED = np.isin(list(EditType), UNTAGGED_TYPES)
 _WORD_INSERTION_COLUMNS = [index for index, tag in enumerate(GAP_TAGS) if tag.text.isalpha()]
 _FIRST_CORRECTION = len((KEEP, OTHER))
 _MAX_PROBABILITY = 1 - 1e-4
@@ -73,15 +69,14 @@ def combine_probabilities(first: Floats, second: Floats, second_weight: float) -
 
 
 def mark_plausible_edits(edits: Array, probabilities: Floats) -> Bools:
-    """Return whether each of `edits` is likely enough, given the tag `probabilities`, to repay a second pass."""
+    """Return False for each of `edits` where the tag `probabilities` leave almost no chance of an error."""
     rows = probabilities.take(edits["token_index"], axis=0)
     is_insertion = edits["edit_type"] == EditType.MISSING_WORD.value
     error_probabilities = np.where(
         is_insertion, rows[:, _WORD_INSERTION_COLUMNS].sum(axis=1), 1 - rows[:, len(GAP_TAGS)]
     )
-    log_odds = edits["log_odds"] + _TAG_WEIGHT * _compute_log_odds(error_probabilities)
-    is_plausible: Bools = (error_probabilities > _MIN_PROBABILITY) & (log_odds > _MIN_PLAUSIBLE_LOG_ODDS)
-    return is_plausible | _IS_UNTAGGED.take(edits["edit_type"])
+    is_plausible: Bools = (error_probabilities > _MIN_PROBABILITY) | np.isin(edits["edit_type"], UNTAGGED_TYPES)
+    return is_plausible
 
 
 def select_tags(tables: GrammarTables, ids: Ints, predictions: SlotPredictions, probabilities: Floats) -> Array:

@@ -97,10 +97,7 @@ def test_second_pass_skips_an_edit_where_the_tagger_sees_no_error():
     edits = np.zeros(4, EDIT_DTYPE)
     edits["token_index"] = 0, 1, 1, 0
     edits["edit_type"] = EditType.TYPO, EditType.TYPO, EditType.MISSING_WORD, EditType.SWAP
-    edits["log_odds"] = 1
     probabilities = np.zeros((2, len(TAGS)), np.float32)
     probabilities[:, (0, len(GAP_TAGS))] = 1
     probabilities[1, len(GAP_TAGS)] = 0.5
     assert mark_plausible_edits(edits, probabilities).tolist() == [False, True, False, True]
-    edits["log_odds"] = -0.75
-    assert mark_plausible_edits(edits, probabilities).tolist() == [False, False, False, True]
