@@ -1,4 +1,6 @@
 import os
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -16,10 +18,16 @@ def pytest_configure():
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
+@pytest.fixture(scope="session")
+def home_parent(tmp_path_factory):
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(home_parent, monkeypatch):
     """A fresh home directory, so that no test reads or writes the real one."""
-    home = tmp_path_factory.mktemp("home")
+    # pytest's `mktemp` lists the parent directory, which takes quadratic time over thousands of tests.
+    home = Path(tempfile.mkdtemp(dir=home_parent))
     for variable in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(variable, str(home))
     for variable in _HOME_VARIABLES:
