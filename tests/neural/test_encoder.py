@@ -152,6 +152,18 @@ def test_encoder_tagger_adds_findings(install_encoder, tmp_path):
     assert list_finding_texts(engine, "We bought some bread for the journey.") == ["."]
 
 
+@pytest.mark.parametrize(("use_count", "expected"), [(0, ["bread"]), (3, [])])
+def test_capital_is_removed_unless_it_is_a_habit(install_encoder, tmp_path, use_count, expected):
+    install_encoder(Tag(Action.LOWER_CASE))
+    for name in ["first", "second", "third"][:use_count]:
+        (tmp_path / f"{name}.md").write_text(f"The {name} order lists more Bread than usual.")
+    engine = Engine(tmp_path)
+    engine.learn()
+    engine.enable_verification()
+    findings = engine.check(engine.open("Today I bought some Bread for the journey.", "a.md"))
+    assert [finding.fixes[0].text for finding in findings] == expected
+
+
 @pytest.mark.parametrize(("is_enabled", "expected"), [(True, ["recieve"]), (False, BUNDLED_FINDINGS)])
 def test_editor_uses_an_installed_encoder_unless_it_is_disabled(install_encoder, tmp_path, is_enabled, expected):
     install_encoder()

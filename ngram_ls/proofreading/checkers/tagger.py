@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ngram_ls.grammar.edits import NO_WORD
+from ngram_ls.grammar.encoder_model import ENCODER_MODEL
 from ngram_ls.grammar.model import load_grammar_model
 from ngram_ls.grammar.outputs import WindowOutputs, decode_tags
 from ngram_ls.grammar.sentence_cache import ModelSpec
@@ -29,6 +30,8 @@ class TaggerChecker(SlowChecker):
         penalties = context.compute_penalties(rows)
         for (index, tag_id, word_id, log_odds), penalty in zip(rows.tolist(), penalties.tolist(), strict=True):
             tag = TAGS[tag_id]
+            if tag.action == Action.LOWER_CASE and self.model != ENCODER_MODEL:
+                continue  # The cloze model knows too few names.
             if context.is_applicable(tag, index) and (edits := _build_edits(tag, index, word_id, features)):
                 error_type = describe_tag(tag, features.tokens.get_word(index), self.model)
                 yield Detection(error_type, log_odds - penalty, edits, *_get_span(tag, edits[0]))
@@ -57,6 +60,8 @@ def _build_edits(tag: Tag, index: int, word_id: int, features: TokenFeatures) ->
             return tuple(TokenEdit(index, removed_count, (text,)) for text in texts)
         case Action.DELETE:
             return (TokenEdit(index, 1, ()),)
+        case Action.LOWER_CASE:
+            return (TokenEdit(index, 1, (word,), is_verbatim=True),)
         case Action.INFLECT if word_id != NO_WORD:
             return (TokenEdit(index, 1, (load_grammar_model().tables.get_word(word_id),)),)
         case Action.CHANGE_SUFFIX if word.endswith(tag.old_suffix):

@@ -1,5 +1,6 @@
 """The code, message, threshold and family of each tag."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 from ngram_ls.grammar.edits import EditType
@@ -27,12 +28,18 @@ _ENCODER_THRESHOLD_OFFSET = -0.4
 """For all families but commas, as the encoder's tagger is less overconfident."""
 _WORD_MARGIN = 2
 """Edits this near are often two corrections of one error, as in "did not received"."""
+_NEEDLESS_CAPITAL = ErrorType(
+    "capitalization", "“{text}” needs no capital here.", -1.0, priority=Priority.TAGGED_WORD, family=ErrorFamily.WORD
+)
+"""Its threshold is below 0, since the training essays have fewer such capitals than people's."""
 _MAX_CACHED_TAGS = 1 << 14
 
 
 @lru_cache(_MAX_CACHED_TAGS)
 def describe_tag(tag: Tag, word: str, model: ModelSpec) -> ErrorType:
     """Return the type of the error that `model` corrects by `tag`, on `word` or in the gap before it."""
+    if tag.action == Action.LOWER_CASE:
+        return replace(_NEEDLESS_CAPITAL, tagger=model)
     family, message = _classify_tag(tag, word)
     is_mark = family in (ErrorFamily.COMMA, ErrorFamily.MARK)
     offset = _ENCODER_THRESHOLD_OFFSET if model == ENCODER_MODEL and family != ErrorFamily.COMMA else 0

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ngram_ls.adaptation.surface_forms import count_surface_forms
 from ngram_ls.arrays import Array, Floats
 from ngram_ls.grammar.edits import EditType
 from ngram_ls.grammar.tags import GAP_TAGS, Action, Tag, changes_number
@@ -13,6 +14,8 @@ from ngram_ls.text.symbol_table import TokenType
 
 _MAX_LIST_ITEM_TOKENS = 8
 """A comma this near before "and" probably makes a list, whose last comma is a choice of style."""
+_MIN_HABITUAL_COUNT = 3
+"""Of a capitalized form in the workspace, for it to be a defined term."""
 _TRIGRAM_ORDER = 3
 _USAGE_PENALTY = 1.0
 """In nats, for each trigram around a tag that the writer's other passages have too."""
@@ -38,8 +41,10 @@ class TagContext:
             return self._is_insertion_applicable(tag.text, index)
         if not features.is_word[index]:
             return self._is_mark_edit_applicable(tag, index)
-        if tag.action in (Action.CAPITALIZE, Action.LOWER_CASE):
-            return False  # Right less than half of the time. The capitalization checker knows the names.
+        if tag.action == Action.CAPITALIZE:
+            return False  # Right about half of the time. The capitalization checker knows the names.
+        if tag.action == Action.LOWER_CASE:
+            return self._is_capital_removable(index)
         # Removing a modal verb changes the tense or the meaning, and takes a second edit of the verb after it.
         follows_modal_verb = tokens.get_word(index - 1) in MODAL_VERBS
         if word in MODAL_VERBS or (follows_modal_verb and tag.edit_type != EditType.VERB_FORM):
@@ -57,6 +62,18 @@ class TagContext:
         if tag.action == Action.JOIN and not self._is_editable[index + 1]:
             return False
         return bool(self._is_editable[index] and not features.is_in_compound[index])
+
+    def _is_capital_removable(self, index: int) -> bool:
+        """Return whether the token at `index` is a common word whose capital is not a habit of the writer's."""
+        features = self._features
+        form = features.tokens.get_form(index)
+        is_common_word = features.is_in_dictionary[index] and form.istitle() and form.isalpha() and len(form) > 1
+        if not (is_common_word and features.is_probable_proper_noun[index] and features.is_word[index - 1]):
+            return False
+        model = features.model
+        word = features.tokens.get_word(index)
+        counts = count_surface_forms(model, model.vocabulary.get_ids([word]).item(), word, model.corpus.form_counts)
+        return counts.get(form, 0) < _MIN_HABITUAL_COUNT
 
     def _is_insertion_applicable(self, text: str, index: int) -> bool:
         features = self._features
