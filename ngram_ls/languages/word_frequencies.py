@@ -33,6 +33,11 @@ _FIRST_CODE = ord("!")
 _MAX_CHARACTER = chr(0x10FFFF)
 _FIRST_BATCH_SIZE = 32
 """How many completions are sorted before the rest, which are seldom read."""
+_MIN_NEW_LANGUAGE_LOG_ODDS = 8.0
+"""By word frequencies, of a language against those of the text around it, in nats."""
+_MIN_WORD_LOG_ODDS = 2.0
+"""Likewise for one word. A word that both languages use often, or that neither lists, has less."""
+_MIN_NEW_LANGUAGE_WORDS = 2
 
 
 class WordFrequencies:
@@ -131,3 +136,12 @@ def write_frequencies(path: Path, probabilities: Mapping[str, float], orthograph
     forms = sorted(probabilities, key=lambda form: (orthography.to_lower_case(form), form))
     codes = "".join(chr(_FIRST_CODE + round(-_STEPS_PER_NAT * math.log(probabilities[form]))) for form in forms)
     path.write_bytes(lzma.compress("\n".join([codes, *forms]).encode()))
+
+
+def is_new_language_evident(word_log_odds: Floats) -> bool:
+    """Return whether words with `word_log_odds` for a language justify loading its dictionary.
+
+    Typos can pass for function words, and a dictionary takes tens of megabytes.
+    """
+    has_enough_words = np.count_nonzero(word_log_odds > _MIN_WORD_LOG_ODDS) >= _MIN_NEW_LANGUAGE_WORDS
+    return bool(has_enough_words and word_log_odds.sum() >= _MIN_NEW_LANGUAGE_LOG_ODDS)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ngram_ls.arrays import Floats
 from ngram_ls.languages.profiles import count_language_votes, list_languages_of_script
-from ngram_ls.languages.word_frequencies import estimate_probabilities
+from ngram_ls.languages.word_frequencies import estimate_probabilities, is_new_language_evident
 from ngram_ls.spelling.language_lexicon import LanguageLexicon
 from ngram_ls.spelling.lexicon import WordFlag
 from ngram_ls.text.symbol_table import TokenType
@@ -54,10 +54,15 @@ def identify_cursor_language(context: "PredictionContext") -> CursorLanguage | N
     languages = window.list_languages() or _list_workspace_languages(context)
     if not languages:
         return None
-    posteriors = window.compute_posteriors(languages)
+    log_probabilities = window.score_words(languages)
+    posteriors = window.compute_posteriors(log_probabilities)
     if posteriors[0] > 1 - _MIN_PROBABILITY:
         return None
-    lexicon = LanguageLexicon(catalog, languages[int(posteriors[1:].argmax())])
+    index = int(posteriors[1:].argmax())
+    is_evident = window.has_evident_sentence(log_probabilities[index + 1] - log_probabilities[0])
+    if not (is_evident or window.list_script_languages() or _list_workspace_languages(context)):
+        return None
+    lexicon = LanguageLexicon(catalog, languages[index])
     return CursorLanguage(lexicon, float(posteriors[0]) if posteriors[0] >= _MIN_PROBABILITY else 0.0)
 
 
@@ -77,36 +82,48 @@ class _Window:
         self._sentences = token_sentences[is_word]
         self._sentence_count = token_sentences.item(-1) + 1
         self._cursor_sentence = token_sentences.item(document.cursor_index - start) - 1
+        oov_rates = np.bincount(self._sentences, ~self._is_english) / (np.bincount(self._sentences) + 1)
+        is_examined = oov_rates.take(self._sentences) >= _MIN_OOV_RATE
+        self._examined_words = document.get_words(self._ids[is_examined]) if is_examined.any() else []
+
+    def list_script_languages(self) -> list[str]:
+        """Return the languages of the last examined word's alphabet. A single letter may be a symbol, such as "π"."""
+        word = "".join(self._examined_words[-1:])
+        return list_languages_of_script(word) if len(word) > 1 else []
+
+    def has_evident_sentence(self, word_log_odds: Floats) -> bool:
+        """Return whether one sentence alone shows the language for which the words have `word_log_odds`."""
+        sentence_starts = np.flatnonzero(np.diff(self._sentences)) + 1
+        return any(map(is_new_language_evident, np.split(word_log_odds, sentence_starts)))
 
     def list_languages(self) -> list[str]:
         """Return the languages other than English that lead in the window, and in the cursor's sentence."""
         get_words = self._context.document.get_words
-        oov_rates = np.bincount(self._sentences, ~self._is_english) / (np.bincount(self._sentences) + 1)
-        is_examined = oov_rates.take(self._sentences) >= _MIN_OOV_RATE
-        if not is_examined.any():
+        if not self._examined_words:
             return []
-        words = get_words(self._ids[is_examined])
-        votes = _count_votes(words)
+        votes = _count_votes(self._examined_words)
         languages = _select_leaders(votes)
         if not languages:
-            # One word in another alphabet may be a symbol, such as "π".
-            return list_languages_of_script(words[-1]) if len(words[-1]) > 1 else []
+            return self.list_script_languages()
         sentence_votes = _count_votes(get_words(self._ids[self._sentences == self._cursor_sentence]))
         leader = max(sentence_votes, key=lambda code: (sentence_votes[code], votes[code]), default="")
         return list(dict.fromkeys([*languages, leader])) if sentence_votes[leader] >= _MIN_VOTES else languages
 
-    def compute_posteriors(self, languages: list[str]) -> Floats:
-        """Return P(language) for the cursor's sentence: for English, and then for each of `languages`."""
+    def score_words(self, languages: list[str]) -> Floats:
+        """Return the log probability of each word: a row for English, and one for each of `languages`."""
         context = self._context
-        sentences = self._sentences
         english = np.exp(context.model.base.log_frequencies.take(context.vocabulary.to_base_ids(self._ids)))
-        probabilities = estimate_probabilities(
-            context.document.get_words(self._ids), english * self._is_english, languages
-        )
-        log_likelihoods = np.array([np.bincount(sentences, row, self._sentence_count) for row in np.log(probabilities)])
+        words = context.document.get_words(self._ids)
+        log_probabilities: Floats = np.log(estimate_probabilities(words, english * self._is_english, languages))
+        return log_probabilities
+
+    def compute_posteriors(self, log_probabilities: Floats) -> Floats:
+        """Return P(language) for the cursor's sentence, for each row of the words' `log_probabilities`."""
+        sentences = self._sentences
+        log_likelihoods = np.array([np.bincount(sentences, row, self._sentence_count) for row in log_probabilities])
         likelihoods = np.exp(log_likelihoods - log_likelihoods.max(axis=0))
         posteriors = likelihoods / likelihoods.sum(axis=0)
-        prior = np.full(len(probabilities), _MIN_PRIOR)
+        prior = np.full(len(log_probabilities), _MIN_PRIOR)
         if len(other_sentences := sentences[sentences != self._cursor_sentence]):
             prior += (1 - _PREVIOUS_SENTENCE_WEIGHT) * posteriors[:, other_sentences].mean(axis=1)
         else:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ngram_ls.arrays import Bools, Floats, Ints
 from ngram_ls.languages.profiles import count_language_votes, load_profiles
-from ngram_ls.languages.word_frequencies import estimate_probabilities
+from ngram_ls.languages.word_frequencies import estimate_probabilities, is_new_language_evident
 from ngram_ls.proofreading.token_features import TokenFeatures
 from ngram_ls.spelling.dictionary_catalog import DictionaryCatalog
 from ngram_ls.spelling.hunspell import HunspellDictionary
@@ -21,10 +21,6 @@ CERTAIN_THRESHOLD = 16.0
 """Of the summed log-odds that a text is not in the base language."""
 MIN_VOTES = 2
 """In distinct function words. One may be a name, a variable or another language's."""
-_MIN_NEW_LANGUAGE_LOG_ODDS = 8.0
-"""By word frequencies, of a language against those of the text around it, in nats."""
-_MIN_WORD_LOG_ODDS = 1.0
-"""Likewise for one word. A word that neither language lists has less."""
 _BASE_PARAGRAPH_THRESHOLD = -4.0
 _BASE_SENTENCE_THRESHOLD = -7.0
 """Below these, a paragraph or a sentence is in the base language although the text around it is not."""
@@ -97,16 +93,12 @@ def find_language_spans(
 
 
 def identify_new_language(features: TokenFeatures, indices: Ints, known_codes: list[str], codes: list[str]) -> str:
-    """Return the one of `codes` whose word frequencies fit `indices` far better than English and `known_codes`, or "".
-
-    Typos can pass for function words, and a dictionary takes tens of megabytes, so this is tested before it is loaded.
-    """
+    """Return the one of `codes` whose frequencies fit `indices` far better than English and `known_codes`, or ""."""
     scores = score_words(features, indices, [*known_codes, *codes])
     known_scores, new_scores = np.split(scores, [-len(codes)])
     best = int(new_scores.sum(axis=1).argmax())
     log_odds = new_scores[best] - known_scores[known_scores.sum(axis=1).argmax()]
-    has_enough_words = np.count_nonzero(log_odds > _MIN_WORD_LOG_ODDS) >= MIN_VOTES
-    return codes[best] if has_enough_words and log_odds.sum() >= _MIN_NEW_LANGUAGE_LOG_ODDS else ""
+    return codes[best] if is_new_language_evident(log_odds) else ""
 
 
 def score_words(features: TokenFeatures, indices: Ints, languages: list[str]) -> Floats:
