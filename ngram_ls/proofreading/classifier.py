@@ -1,7 +1,5 @@
 """The classifiers whose weights are in `models/`: logistic regressions, and a multilayer perceptron."""
 
-from functools import cache
-
 import numpy as np
 
 from ngram_ls.adaptation.mlp import Layer, run_layers
@@ -10,19 +8,18 @@ from ngram_ls.arrays import Array, Floats
 
 Features = dict[str, Array]
 """One array for each feature name, with a value for each row."""
-_get_weights = cache(select_weights)
 
 
 def compute_log_odds(classifier_name: str, features: Features, file_name: str = "proofreading") -> Floats:
     """Return the log-odds of each row of `features`, whose names must be exactly those of the classifier's weights."""
-    log_odds: Floats = _stack_features(features) @ _get_weights(file_name, classifier_name, tuple(features))
+    log_odds: Floats = _stack_features(features) @ select_weights(file_name, classifier_name, features)
     return log_odds
 
 
 def compute_mlp_log_odds(features: Features, file_name: str) -> Floats:
     """Return the log-odds of each row of `features`. The first unit of the hidden layer is linear, the others tanh."""
-    hidden = _stack_features(features) @ _get_weights(file_name, "hidden", tuple(features))
-    output_layer = Layer(_get_weights(file_name, "output"))
+    hidden = _stack_features(features) @ select_weights(file_name, "hidden", features)
+    output_layer = Layer(select_weights(file_name, "output"))
     log_odds: Floats = hidden[:, 0] + run_layers(hidden[:, 1:], [output_layer], np.tanh)
     return log_odds
 
