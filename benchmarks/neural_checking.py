@@ -16,7 +16,9 @@ from benchmarks.client import SERVE, Server
 from benchmarks.editing import EditableBuffer
 
 _DOCUMENT_CHARACTERS = 25_000
-_EDIT_COUNT = 30
+_EDIT_COUNT = 15
+_EDIT_INTERVAL_SECONDS = 1
+"""A writer needs at least this long to move to another sentence."""
 _WARMUP_TEXT = "The first check loads the networks."
 
 
@@ -26,6 +28,7 @@ def time_edits(buffer: EditableBuffer) -> list[float]:
     durations = []
     for _ in range(_EDIT_COUNT):
         span = rng.choice([match.span() for match in re.finditer(r"\bthe ", buffer.text)])
+        time.sleep(_EDIT_INTERVAL_SECONDS)
         start_time = time.perf_counter()
         buffer.replace_span(*span, "")
         buffer.get_diagnostics()
