@@ -106,6 +106,13 @@ class Server:
         description = f"the check of version {version} of {uri}"
         self.wait_until(lambda: self.statuses.get(uri, {}).get("version") == version, description, timeout=300)
 
+    def wait_for_neural_model(self, *expected_states: str) -> None:
+        """Block while the neural model is loading. Exit unless it is then in one of `expected_states`."""
+        while (status := self.request("ngram/neuralModel", {}))["state"] == "loading":
+            time.sleep(0.1)
+        if status["state"] not in expected_states:
+            raise SystemExit(status["description"])
+
     def wait_until(self, predicate: Callable[[], bool], description: str, timeout: float = 60) -> None:
         deadline = time.monotonic() + timeout
         while not predicate():

@@ -42,10 +42,7 @@ def measure_checking(server: Server, writer: Path) -> dict[str, float]:
     warmup = EditableBuffer(server, f"{root_uri}/warmup.txt", _WARMUP_TEXT, "plaintext")
     warmup.send_request("textDocument/completion", position=warmup.get_position(len(_WARMUP_TEXT)))
     warmup.get_diagnostics()
-    while (status := server.request("ngram/neuralModel", {}))["state"] == "loading":
-        time.sleep(0.1)
-    if status["state"] != "running":
-        raise SystemExit(status["description"])
+    server.wait_for_neural_model("running")
     start_time = time.perf_counter()
     buffer = EditableBuffer(server, f"{root_uri}/measured.txt", text, "plaintext")
     buffer.get_diagnostics()

@@ -47,10 +47,7 @@ def replay_typing(server: Server, writer: Path, words_per_minute: int, seconds: 
     interval = 60 / (5 * words_per_minute)
     prefix_lengths = {word.start() + length: length for word in WORD.finditer(text) for length in range(len(word[0]))}
     buffer = Buffer(server, writer / "corpus" / path.name, text[:start])
-    while (status := server.request("ngram/neuralModel", {}))["state"] == "loading":
-        time.sleep(0.1)
-    if status["state"] not in ("running", "disabled"):
-        raise SystemExit(status["description"])
+    server.wait_for_neural_model("running", "disabled")
     counts = Counter[str]()
     latencies = []
     start_cpu_seconds = server.get_cpu_seconds()

@@ -11,14 +11,23 @@ from ngram_ls.server.client import Client
 from ngram_ls.server.priority_lock import PriorityLock
 from ngram_ls.server.workers import jobs
 from ngram_ls.server.workers.process import Worker
+from ngram_ls.text.text_buffer import TextBuffer
 
 DIAGNOSTICS_METHOD = "textDocument/publishDiagnostics"
 _STATUS_METHOD = "ngram/status"
 _JOB_TIMEOUT_SECONDS = 120.0
 """Far above the slowest job on the largest document, so the checker has hung."""
+_TYPING_PAUSE_SECONDS = 0.3
+"""With the debounce delay, longer than nearly all gaps between keystrokes."""
 _STEP_RESULT = cast("type[jobs.CheckResult | None]", jobs.CheckResult | None)
 _sequence_numbers = count()
 _Result = TypeVar("_Result")
+
+
+def is_sentence_unfinished(source: TextBuffer, cursor: int) -> bool:
+    """Return whether `cursor` is at the end of a line of `source`, and does not follow the end of a sentence."""
+    is_line_end = source.get_slice(cursor, cursor + 1) in ("", "\n", "\r")
+    return is_line_end and not source.get_slice(cursor - 2, cursor).rstrip().endswith((".", "?", "!"))
 
 
 class StaleCheckError(Exception):
@@ -75,6 +84,7 @@ class BufferCheck:
                 is_parsed = True
                 should_restart = await self._reparse_document()
                 on_parsed()
+                await self._wait_for_typing_pause(result)
             if result.is_complete and result.is_model_current and not should_restart:
                 return
 
@@ -84,6 +94,12 @@ class BufferCheck:
     def notify_status(self, **params: object) -> None:
         settings = self._buffer.workspace.engine.settings
         self.notify_client(_STATUS_METHOD, suggest=settings.suggest, check=settings.check, **params)
+
+    async def _wait_for_typing_pause(self, result: jobs.CheckResult) -> None:
+        """Delay the slow models that `result` lacks, if the next keystroke is likely to make their work useless."""
+        buffer = self._buffer
+        if buffer.is_typing and not result.is_complete and is_sentence_unfinished(buffer.lines.text, buffer.cursor):
+            await asyncio.sleep(_TYPING_PAUSE_SECONDS)
 
     async def _wait_for_result(self, should_restart: bool) -> jobs.CheckResult:
         """Run steps until one has a result. Only the steps from a restart to its first result are urgent."""
