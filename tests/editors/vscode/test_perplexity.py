@@ -21,6 +21,7 @@ def test_perplexity_is_readable(editor):
 
 def test_hover_needs_a_request_or_the_heat_map(editor):
     editor.enter_text("Purple is the lighthouse keeper's aardvark")
+    editor.wait_until_idle()  # Or else the list can open after Escape, at the same time as the hover.
     editor.press("Escape")
     assert not editor.run_script("""
         const { uri } = vscode.window.activeTextEditor.document;
