@@ -82,12 +82,10 @@ def assert_escape_stops_an_incomplete_continuation(editor):
 
 def test_the_model_is_offered_once_and_installed_without_a_terminal(editor, action_path):
     editor.type_until("On Friday the lighthouse ", editor.get_ghost_text)
-    editor.wait_until_idle()  # Acceptances count once the model's state is known, and Tab after the reaction time.
     record_acceptances(editor, ACCEPTANCE_COUNT_BEFORE_OFFER - 2)
     editor.press("Tab")
     editor.replace_text()
     editor.type_until("We met Quil", lambda: editor.get_suggestions()[:1] == [LEARNED_NAME])
-    editor.wait_until_idle()
     assert editor.get_notifications() == []
     editor.press("Tab")
     offer = editor.wait_for_notification(" MB download")

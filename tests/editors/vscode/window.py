@@ -11,6 +11,8 @@ REACTION_TIME_MS = 200
 """As in tab-guard.ts. It also exceeds VS Code's delays before it requests a list or ghost text."""
 STATUS_MESSAGE_TIMEOUT_MS = 4000
 """As in notifications.ts."""
+_MIN_TOAST_INTERVAL_MS = 400
+"""VS Code shows at most three notifications in 800 ms, and puts further ones in its notification center only."""
 _PROBE_NAME = "scratch-probe.md"
 _EDITOR = ".editor-instance .monaco-editor"
 _QUICK_PICK_ROW = ".quick-input-widget:visible .quick-input-list .monaco-list-row"
@@ -120,8 +122,9 @@ class Window:
         self.enter_text(text)
 
         def check_when_idle():
-            if condition():
-                self.wait_until_idle()
+            if not condition():
+                return None
+            self.wait_until_idle()
             return condition()
 
         return wait_until(check_when_idle, self._get_editor_state)
@@ -201,6 +204,7 @@ class Window:
     def wait_for_notification(self, text):
         """Return the locator of the notification that contains `text`."""
         wait_until(lambda: text in "".join(self.get_notifications()), self.get_notifications)
+        self.page.wait_for_timeout(_MIN_TOAST_INTERVAL_MS)
         return self.page.locator(".notification-list-item", has_text=text)
 
     def get_quick_pick_labels(self):
