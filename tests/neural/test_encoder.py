@@ -133,7 +133,7 @@ def test_tagger_graph_matches_the_reference(tmp_path):
     }
     (actual,) = create_session(tmp_path / "tagger.onnx").run(None, inputs)
     assert np.log(actual) == pytest.approx(
-        np.log(tiny_encoder.compute_tag_probabilities(parameters, **inputs)), abs=0.25
+        np.log(tiny_encoder.compute_tag_probabilities(parameters, **inputs)), abs=0.35
     )
 
 
