@@ -3,9 +3,12 @@
 from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
+
 from ngram_ls.arrays import Bools
 from ngram_ls.bundled import get_bundled_path
 from ngram_ls.grammar.channel import score_edits
+from ngram_ls.grammar.encoding import BOUNDARY_ID
 from ngram_ls.grammar.model import load_grammar_model, split_into_windows
 from ngram_ls.grammar.outputs import encode_outputs
 from ngram_ls.grammar.sentence_cache import ModelSpec, SentenceWindow
@@ -41,9 +44,12 @@ class EncoderModel:
         tables = self._cloze_model.tables
         edits = score_edits(tables, ids, predictions)
         cloze_inputs = build_tagger_inputs(tables, ids, cases, predictions, edits)
+        states = np.concatenate(list(map(self._encoder.encode_sentence, sentences)))
+        encoder_inputs = np.zeros((len(ids), states.shape[1]), np.float32)
+        encoder_inputs[ids != BOUNDARY_ID] = states
         probabilities = combine_probabilities(
-            self._tagger.predict_tags(ids, cloze_inputs, list(map(self._encoder.encode_sentence, sentences))),
-            self._cloze_model.tagger.predict_tags(ids, cloze_inputs),
+            self._tagger.predict_tags(ids, cloze_inputs=cloze_inputs, encoder_inputs=encoder_inputs),
+            self._cloze_model.tagger.predict_tags(ids, cloze_inputs=cloze_inputs),
             _BUNDLED_TAGGER_WEIGHT,
         )
         return encode_outputs(ids, select_tags(tables, ids, predictions, probabilities), edits[:0])

@@ -1,7 +1,7 @@
 """Runs the bundled cloze model and its tagger on sentences, and returns their likely edits and tags."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import chain, pairwise
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -11,10 +11,12 @@ import numpy as np
 from ngram_ls.arrays import Array, Bools, GrowableArray, Ints
 from ngram_ls.bundled import get_bundled_path
 from ngram_ls.grammar.channel import SlotPredictions, score_edits
+from ngram_ls.grammar.cloze_inputs import ClozeInputs
 from ngram_ls.grammar.encoding import BOUNDARY_ID, RESERVED_WORDS, normalize_cases
 from ngram_ls.grammar.outputs import decode_edits, encode_outputs
 from ngram_ls.grammar.pseudo_likelihood import extract_likelihood_features
 from ngram_ls.grammar.sentence_cache import ModelSpec, SentenceWindow
+from ngram_ls.grammar.sentence_grid import split_into_runs
 from ngram_ls.grammar.tables import GrammarTables
 from ngram_ls.grammar.tagger import Tagger, mark_plausible_edits, select_tags
 from ngram_ls.grammar.tagger_inputs import build_tagger_inputs
@@ -32,7 +34,7 @@ _BOUNDARY_ROW = np.array([BOUNDARY_ID, 0], np.int32).tobytes()
 
 
 class GrammarModel:
-    """The graph takes one sentence's input `vectors`, and for each slot the index of the token `before` and `after` it.
+    """The graph takes the `ClozeInputs` of a run of sentences.
 
     It returns each slot's context vector, function word logits and normalizer, and each token pair's swap ratio.
     """
@@ -69,9 +71,11 @@ class GrammarModel:
         ids, cases = np.frombuffer(_BOUNDARY_ROW.join([b"", *keys, b""]), np.int32).reshape(-1, 2).T
         predictions = self.predict_slots(ids, cases)
         edits = score_edits(self.tables, ids, predictions)
-        probabilities = self.tagger.predict_tags(ids, build_tagger_inputs(self.tables, ids, cases, predictions, edits))
+        cloze_inputs = build_tagger_inputs(self.tables, ids, cases, predictions, edits)
+        probabilities = self.tagger.predict_tags(ids, cloze_inputs=cloze_inputs)
         is_plausible = mark_plausible_edits(edits, probabilities)
-        arguments = self.tables, ids, cases, predictions, edits, is_plausible, self.predict_slots
+        predict_edited = partial(self.predict_slots, scores_swaps=False)
+        arguments = self.tables, ids, cases, predictions, edits, is_plausible, predict_edited
         edits["likelihood_features"] = extract_likelihood_features(*arguments)
         return encode_outputs(ids, select_tags(self.tables, ids, predictions, probabilities), edits)
 
@@ -87,27 +91,26 @@ class GrammarModel:
         ids = self.tables.encode_words(list(map(normalize_word, forms)))
         return ids, normalize_cases(ids, np.array(list(map(get_letter_case, forms))))
 
-    def predict_slots(self, ids: Ints, cases: Ints) -> SlotPredictions:
+    def predict_slots(self, ids: Ints, cases: Ints, scores_swaps: bool = True) -> SlotPredictions:
         """Return the network's outputs for `ids`: sentences of two or more tokens, each between two boundaries."""
-        word_vectors = self.tables.get_word_vectors(ids)
-        pair_rows = self.tables.find_pair_rows(ids)
-        vectors = word_vectors + self.tables.case_embeddings.take(cases, axis=0)
-        # Each token starts up to three slots: the gap before it, itself, and itself with the next token.
-        is_slot = np.stack((ids != BOUNDARY_ID, ids != BOUNDARY_ID, pair_rows >= 0), axis=1)
-        slot_starts, slot_lengths = is_slot.nonzero()
-        boundaries = np.flatnonzero(ids == BOUNDARY_ID)
-        first_slots = slot_starts.searchsorted(boundaries)
-        before = slot_starts - 1 - boundaries[:-1].repeat(np.diff(first_slots))
-        after = before + 1 + slot_lengths
+        inputs = ClozeInputs(self.tables, ids, cases)
         outputs = []
         swap_ratios = np.full(len(ids), -np.inf, np.float32)
-        for (start, end), (first, last) in zip(pairwise(boundaries), pairwise(first_slots), strict=True):
-            inputs = {"vectors": vectors[start : end + 1], "before": before[first:last], "after": after[first:last]}
-            *slot_outputs, swap_ratios[start + 1 : end - 1] = self._session.run(None, inputs)
+        for boundaries in split_into_runs(np.flatnonzero(ids == BOUNDARY_ID)):
+            *slot_outputs, ratios = self._session.run(None, inputs.select_run(boundaries, scores_swaps))
+            swap_ratios[boundaries[0] + 1 :][: len(ratios)] = ratios
+            swap_ratios[boundaries[1:] - 1] = swap_ratios[boundaries[1:]] = -np.inf
             outputs.append(slot_outputs)
         contexts, function_logits, normalizers = map(np.concatenate, zip(*outputs, strict=True))
-        slot_rows = is_slot.cumsum().reshape(is_slot.shape) - 1
-        return SlotPredictions(word_vectors, pair_rows, slot_rows, contexts, function_logits, normalizers, swap_ratios)
+        return SlotPredictions(
+            inputs.word_vectors,
+            inputs.pair_rows,
+            inputs.slot_rows,
+            contexts,
+            function_logits,
+            np.log(normalizers),
+            swap_ratios,
+        )
 
 
 def split_into_windows(

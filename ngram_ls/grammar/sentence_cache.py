@@ -89,13 +89,14 @@ class SentenceCache:
         """Return the outputs of all `windows`. Those that are not cached are scored in up to `thread_count` threads."""
         outputs = self.get_outputs(spec.name, windows)
         token_counts = {window.key: window.token_count for window in windows if window.key not in outputs}
-        batches = list(split_by_size(token_counts, token_counts.__getitem__, spec.batch_token_count))
+        keys = sorted(token_counts, key=token_counts.__getitem__)  # Sentences of similar length share a run.
+        batches = list(split_by_size(keys, token_counts.__getitem__, spec.batch_token_count))
         score_windows = spec.load_model().score_windows
         if min(thread_count, len(batches)) > 1:
             with ThreadPoolExecutor(thread_count) as executor:  # ONNX Runtime releases the GIL.
                 batch_outputs = list(executor.map(score_windows, batches))
         else:
             batch_outputs = list(map(score_windows, batches))
-        new_outputs = dict(zip(token_counts, chain.from_iterable(batch_outputs), strict=True))
+        new_outputs = dict(zip(keys, chain.from_iterable(batch_outputs), strict=True))
         self.add_outputs(spec.name, new_outputs)
         return outputs | new_outputs

@@ -1,7 +1,6 @@
 """Runs a tagger, and decodes its output to the likeliest correction of each doubtful gap and word."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +9,7 @@ from ngram_ls.arrays import Array, Bools, Floats, Ints
 from ngram_ls.grammar.channel import SlotPredictions
 from ngram_ls.grammar.edits import NO_WORD, UNTAGGED_TYPES, EditType
 from ngram_ls.grammar.encoding import BOUNDARY_ID
+from ngram_ls.grammar.sentence_grid import build_grid_inputs, split_into_runs
 from ngram_ls.grammar.tables import GrammarTables
 from ngram_ls.grammar.tags import GAP_TAGS, KEEP, OTHER, SENTENCE_END, TAGS, Action, Tag, get_inflection_tag
 
@@ -36,7 +36,7 @@ _SPLIT_COLUMNS = [
 
 
 class Tagger:
-    """The graph takes one sentence's `cloze_inputs`, and `encoder_inputs` if it was trained on them.
+    """The graph takes each token's `cloze_inputs`, and its `encoder_inputs` if it was trained on them.
 
     It returns each token's probability of each of TAGS.
     """
@@ -46,17 +46,15 @@ class Tagger:
 
         self._session = create_session(graph_path)
 
-    def predict_tags(self, ids: Ints, cloze_inputs: Floats, encoder_inputs: Sequence[Floats] = ()) -> Floats:
-        """Return a row of probabilities for each of `ids`. That of a boundary is zero.
-
-        `encoder_inputs` has an array for each sentence, if the graph takes them.
-        """
+    def predict_tags(self, ids: Ints, **inputs: Floats) -> Floats:
+        """Return a row of probabilities for each of `ids`, given a row of each of `inputs`. A boundary's is zero."""
         probabilities = np.zeros((len(ids), len(TAGS)), np.float32)
-        for index, (start, end) in enumerate(pairwise(np.flatnonzero(ids == BOUNDARY_ID).tolist())):
-            inputs = {"cloze_inputs": cloze_inputs[start + 1 : end]}
-            if encoder_inputs:
-                inputs["encoder_inputs"] = encoder_inputs[index]
-            (probabilities[start + 1 : end],) = self._session.run(None, inputs)
+        for boundaries in split_into_runs(np.flatnonzero(ids == BOUNDARY_ID)):
+            rows = slice(boundaries[0], boundaries[-1] + 1)
+            run_inputs = {name: values[rows] for name, values in inputs.items()}
+            grid_inputs = build_grid_inputs(boundaries, reads_boundaries=False)
+            (probabilities[rows],) = self._session.run(None, run_inputs | grid_inputs)
+            probabilities[boundaries] = 0
         return probabilities
 
 

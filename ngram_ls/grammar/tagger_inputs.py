@@ -15,7 +15,7 @@ _LOG_ODDS_OFFSET = 4.0
 _VECTOR_SCALE = 3.0
 _CONTEXT_SCALE = 1.5
 _SCORE_SCALE = 0.25
-"""The three scales give all inputs a similar range, since one 8-bit scale serves a whole sentence."""
+"""The three scales give all inputs a similar range, since one 8-bit scale serves them all."""
 
 
 def build_tagger_inputs(

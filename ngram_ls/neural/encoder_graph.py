@@ -29,7 +29,8 @@ _MAX_EMBEDDING_CODE = 127
 
 class EncoderBuilder(GraphBuilder):
     def __init__(self, config_path: Path, weights_path: Path, outlier_columns: Mapping[str, list[int]]) -> None:
-        super().__init__({name.removeprefix("roberta."): value for name, value in load_file(weights_path).items()})
+        parameters = {name.removeprefix("roberta."): value for name, value in load_file(weights_path).items()}
+        super().__init__(parameters, {"piece_ids": (TensorProto.INT64, ["pieces"])})
         self._head_count = json.loads(config_path.read_bytes())["num_attention_heads"]
         self._outlier_columns = outlier_columns
 
@@ -76,9 +77,9 @@ class EncoderBuilder(GraphBuilder):
         is_regular = np.ones(len(weights), np.float32)
         is_regular[columns] = 0
         outlier_term = self.add_node("MatMul", self.add_node("Gather", rows, columns, axis=-1), weights[columns])
-        regular_term = self.add_quantized_product(
-            self.add_node("Mul", rows, is_regular), weights * is_regular[:, None], bias
-        )
+        # All rows share one 8-bit scale, so a run must hold one sentence only.
+        inputs = self.add_node("Mul", rows, is_regular), *quantize_columns(weights * is_regular[:, None]), "", bias
+        regular_term = self.add_node("com.microsoft.DynamicQuantizeMatMul", *inputs)
         return self.add_node("Add", regular_term, outlier_term)
 
     def join_linear_layers(self, names: tuple[str, ...]) -> tuple[Floats, Floats]:
@@ -90,6 +91,6 @@ class EncoderBuilder(GraphBuilder):
 def write_encoder_graph(config_path: Path, weights_path: Path, output_path: Path) -> None:
     outlier_columns = json.loads((get_bundled_path("models") / "grammar" / OUTLIERS_FILE).read_bytes())
     builder = EncoderBuilder(config_path, weights_path, outlier_columns)
-    model = builder.finish_model({"piece_ids": (TensorProto.INT64, ["pieces"])}, builder.add_encoder("piece_ids"))
+    model = builder.finish_model(builder.add_encoder("piece_ids"))
     # The runtime maps external weights, so that the embeddings of unused pieces take no memory.
     onnx.save(model, output_path, save_as_external_data=True, location=f"{output_path.name}.data")

@@ -10,8 +10,10 @@ import pytest
 from ngram_ls.bundled import get_bundled_path
 from ngram_ls.grammar import channel
 from ngram_ls.grammar.edits import EDIT_DTYPE, NO_WORD, EditType
+from ngram_ls.grammar.encoding import BOUNDARY_ID
 from ngram_ls.grammar.model import GrammarModel
 from ngram_ls.grammar.tagger import mark_plausible_edits
+from ngram_ls.grammar.tagger_inputs import build_tagger_inputs
 from ngram_ls.grammar.tags import GAP_TAGS, TAGS
 from ngram_ls.text.tokens import tokenize_mask
 
@@ -56,6 +58,21 @@ def test_a_sentence_has_the_same_result_in_any_batch(model):
         offset += len(sentence.split()) + 1
     assert len(expected_edits) >= len(sentences)
     assert find_edits(model, "\n".join(sentences)) == expected_edits
+
+
+def test_slots_and_tags_are_the_same_in_a_run_of_many_sentences(model):
+    def predict_rows(sentences):
+        ids, cases = model.encode_forms(sentences)
+        predictions = model.predict_slots(ids, cases)
+        inputs = build_tagger_inputs(model.tables, ids, cases, predictions, np.zeros(0, EDIT_DTYPE))
+        tags = model.tagger.predict_tags(ids, cloze_inputs=inputs)
+        return np.column_stack((inputs, tags, predictions.swap_ratios))[ids != BOUNDARY_ID]
+
+    rng = random.Random(0)
+    words = [*" ".join(SENTENCES).split(), "“", "-", "xqzt", "<num>"]
+    sentences = sorted((rng.choices(words, k=rng.randint(2, 40)) for _ in range(80)), key=len)
+    expected = np.concatenate([predict_rows([sentence]) for sentence in sentences])
+    assert np.array_equal(predict_rows(sentences), expected)
 
 
 def test_an_unchecked_sentence_is_not_scored(model):

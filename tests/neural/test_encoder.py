@@ -11,7 +11,9 @@ from ngram_ls import Engine, NgramError
 from ngram_ls.bundled import get_bundled_path
 from ngram_ls.grammar import encoder_model
 from ngram_ls.grammar.channel import score_edits
+from ngram_ls.grammar.encoding import BOUNDARY_ID
 from ngram_ls.grammar.model import load_grammar_model
+from ngram_ls.grammar.tagger import Tagger
 from ngram_ls.grammar.tagger_inputs import build_tagger_inputs
 from ngram_ls.grammar.tags import GAP_TAGS, TAGS, Action, Tag
 from ngram_ls.neural import installation
@@ -73,7 +75,8 @@ def install_encoder(prepared_encoder, tmp_path_factory, monkeypatch):
         parameters = tiny_encoder.build_tagger_parameters(inputs.shape[1], ENCODER_SIZE)
         parameters["output.bias"][[0, TAGS.index(word_tag, len(GAP_TAGS))]] = 50
         tagger_path = tmp_path_factory.mktemp("tagger") / "tagger.onnx"
-        write_tagger_graph(parameters, tagger_path)
+        sample = {"cloze_inputs": inputs, "encoder_inputs": np.ones((len(inputs), ENCODER_SIZE), np.float32)}
+        write_tagger_graph(parameters, sample, tagger_path)
         monkeypatch.setattr(encoder_model, "ENCODER_TAGGER_FILE", tagger_path)
         return shutil.copytree(prepared_encoder, installation.get_encoder_directory())
 
@@ -113,7 +116,7 @@ def test_calibration_finds_the_outlier_columns(outlier_columns):
 def test_bundled_files_fit_the_layers_that_are_run(outlier_columns):
     directory = get_bundled_path("models") / "grammar"
     assert json.loads((directory / OUTLIERS_FILE).read_bytes()).keys() == outlier_columns.keys()
-    encoder_input = create_session(directory / encoder_model.ENCODER_TAGGER_FILE).get_inputs()[-1]
+    encoder_input = create_session(directory / encoder_model.ENCODER_TAGGER_FILE).get_inputs()[1]
     assert encoder_input.shape[-1] == len(LAYER_NUMBERS) * ROBERTA_HIDDEN_SIZE
 
 
@@ -125,16 +128,20 @@ def test_window_with_more_pieces_than_positions_is_encoded(prepared_encoder):
 def test_tagger_graph_matches_the_reference(tmp_path):
     parameters = tiny_encoder.build_tagger_parameters(20, ENCODER_SIZE)
     parameters["output.weight"] *= 3
-    write_tagger_graph(parameters, tmp_path / "tagger.onnx")
+    sentence_rows = [slice(1, 13), slice(14, 24), slice(25, 28)]
+    ids = np.full(29, BOUNDARY_ID)
     rng = np.random.default_rng(1)
     inputs = {
-        "cloze_inputs": rng.standard_normal((12, 20), np.float32),
-        "encoder_inputs": rng.standard_normal((12, ENCODER_SIZE), np.float32),
+        "cloze_inputs": rng.standard_normal((len(ids), 20), np.float32),
+        "encoder_inputs": rng.standard_normal((len(ids), ENCODER_SIZE), np.float32),
     }
-    (actual,) = create_session(tmp_path / "tagger.onnx").run(None, inputs)
-    assert np.log(actual) == pytest.approx(
-        np.log(tiny_encoder.compute_tag_probabilities(parameters, **inputs)), abs=0.35
-    )
+    write_tagger_graph(parameters, inputs, tmp_path / "tagger.onnx")
+    ids[np.r_[*sentence_rows]] = BOUNDARY_ID + 1
+    actual = Tagger(tmp_path / "tagger.onnx").predict_tags(ids, **inputs)
+    assert not actual[ids == BOUNDARY_ID].any()
+    for rows in sentence_rows:
+        expected = tiny_encoder.compute_tag_probabilities(parameters, *(values[rows] for values in inputs.values()))
+        assert np.log(actual[rows]) == pytest.approx(np.log(expected), abs=0.35)
 
 
 def test_encoder_tagger_replaces_the_bundled_one_only_on_request(install_encoder, tmp_path):

@@ -45,8 +45,9 @@ def run_stage(
     torch.save(network.state_dict(), checkpoint)
 
 
-def export_network(network: TaggerNetwork, path: Path) -> None:
-    write_tagger_graph({name: tensor.numpy() for name, tensor in network.state_dict().items()}, path)
+def export_network(network: TaggerNetwork, dataset: Dataset, path: Path) -> None:
+    parameters = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
+    write_tagger_graph(parameters, dataset.get_input_sample(), path)
 
 
 def main() -> None:
@@ -69,7 +70,7 @@ def main() -> None:
     network = TaggerNetwork(corrected.cloze_inputs.shape[1])
     run_stage(network, lambda: [build_injected_dataset()], _INJECTED_STAGE, checkpoint_directory / "injected.pt")
     run_stage(network, lambda: [build_injected_dataset(), corrected], _MIXED_STAGE, checkpoint_directory / "mixed.pt")
-    export_network(network, options.output / TAGGER_FILE)
+    export_network(network, corrected, options.output / TAGGER_FILE)
 
     encoder = Encoder(get_encoder_directory() / GRAPH_FILE, get_encoder_directory() / TOKENIZER_FILE)
     corrected.add_encoder_inputs(encoder)
@@ -81,7 +82,7 @@ def main() -> None:
         return [injected, corrected]
 
     run_stage(network, get_encoder_datasets, _ENCODER_STAGE, checkpoint_directory / "encoder.pt")
-    export_network(network, options.output / ENCODER_TAGGER_FILE)
+    export_network(network, corrected, options.output / ENCODER_TAGGER_FILE)
 
 
 if __name__ == "__main__":

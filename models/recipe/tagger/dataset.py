@@ -18,6 +18,7 @@ from ngram_ls.neural.encoder import Encoder
 _SENTENCE_LENGTHS = range(2, 101)
 _CLOZE_BATCH_TOKENS = 1500
 _BATCH_TOKENS = 2000
+_SAMPLE_TOKENS = 8000
 
 
 @dataclass
@@ -40,6 +41,12 @@ class Dataset:
         self.encoder_inputs = np.concatenate(
             [encoder.encode_sentence(forms).astype(np.float16) for forms in self.sentences]
         )
+
+    def get_input_sample(self) -> dict[str, np.ndarray]:
+        """Return evenly spaced rows of each input of the graph."""
+        step = 1 + len(self.cloze_inputs) // _SAMPLE_TOKENS
+        inputs = {"cloze_inputs": self.cloze_inputs, "encoder_inputs": self.encoder_inputs}
+        return {name: rows[::step].astype(np.float32) for name, rows in inputs.items() if rows is not None}
 
     def list_sentence_starts(self) -> Iterator[tuple[int, int]]:
         """Yield the first row and the length of each sentence."""

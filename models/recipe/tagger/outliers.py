@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from onnx import TensorProto
 
 from models.recipe.tagger.texts import read_marked_pairs, split_sentences
 from ngram_ls.bundled import get_bundled_path
@@ -45,7 +44,7 @@ def find_outlier_columns(source_directory: Path, sentences: Iterable[list[str]])
     """Return, by linear layer, the input columns that reach the largest absolute values on `sentences`."""
     builder = CalibrationBuilder(source_directory)
     builder.add_encoder("piece_ids")
-    model = builder.finish_model({"piece_ids": (TensorProto.INT64, ["pieces"])}, *builder.maximum_by_layer.values())
+    model = builder.finish_model(*builder.maximum_by_layer.values())
     splitter = PieceSplitter(source_directory / TOKENIZER_FILE)
     with tempfile.TemporaryDirectory() as directory:
         onnx.save(model, graph_path := Path(directory, "calibration.onnx"))
