@@ -52,6 +52,13 @@ def count_values(values: Ints, size: int) -> Ints:
     return counts
 
 
+def sort_distinct(*arrays: Ints) -> Ints:
+    """Return the distinct values of `arrays`, sorted. `np.unique` would import `numpy.ma`, which takes 20 ms."""
+    values: Ints = np.concatenate(arrays)
+    values.sort()
+    return np.concatenate((values[:1], values[1:][values[1:] != values[:-1]]))
+
+
 def sum_by_group(groups: Ints, values: Array, size: int = 0) -> Floats:
     """Return the sum of `values` for each index in `groups`, as an array of at least `size` elements."""
     return np.bincount(groups, values, size).astype(np.float64, copy=False)

@@ -14,7 +14,7 @@ from ngram_ls.adaptation.base_model import BaseModel
 from ngram_ls.adaptation.corpus_builder import CorpusBuilder
 from ngram_ls.adaptation.corpus_metadata import CorpusMetadata
 from ngram_ls.adaptation.positional_index import build_positional_index
-from ngram_ls.arrays import Array, BaseIds, Bools, CorpusFormIds, Ints, WorkspaceIds, concatenate_ranges
+from ngram_ls.arrays import Array, BaseIds, Bools, CorpusFormIds, Ints, WorkspaceIds, concatenate_ranges, sort_distinct
 from ngram_ls.lm import arrayfile
 from ngram_ls.lm.counts import NgramCounts
 from ngram_ls.lm.kneser_ney import KneserNey
@@ -254,14 +254,6 @@ def find_duplicate_sentences(lengths: Ints, hashes: Ints) -> tuple[Bools, Ints, 
 def count_passage_frequencies(ids: WorkspaceIds, passages: Ints, word_count: int) -> Ints:
     """Return, for each of `word_count` words, the number of distinct `passages` in which `ids` contains it."""
     return np.bincount(sort_distinct(passages * word_count + ids) % word_count, minlength=word_count).astype(np.int32)
-
-
-def sort_distinct(*arrays: Ints) -> Ints:
-    """Return the distinct values of `arrays`, sorted. `np.unique` would import `numpy.ma`, which takes 20 ms."""
-    values: Ints = np.concatenate(arrays)
-    values.sort()
-    is_first: Bools = np.diff(values, prepend=values[:1] - 1) != 0
-    return values[is_first]
 
 
 def _find_members(sorted_hashes: Ints, hashes: Ints) -> Ints:

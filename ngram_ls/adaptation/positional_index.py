@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ngram_ls.arrays import Ints, WorkspaceIds
+from ngram_ls.arrays import Ints, WorkspaceIds, sort_distinct
 from ngram_ls.lm.splice import Splice
 from ngram_ls.lm.vocabulary import BOUNDARY
 
@@ -74,32 +74,31 @@ def _replace_positions(entries: Ints, positions: Ints) -> Ints:
     return new_entries
 
 
-def sample_word_positions(index: Ints, ids: WorkspaceIds, max_count: int) -> tuple[Ints, Ints]:
-    """Return up to `max_count` evenly spaced positions of each of `ids`, concatenated, and each sample's size."""
-    keys = ids.astype(np.int64) << _WORD_SHIFT
-    return _sample_ranges(index, keys, keys + (1 << _WORD_SHIFT), max_count)
+def sample_word_positions(index: Ints, workspace_id: int, max_count: int) -> Ints:
+    """Return up to `max_count` evenly spaced positions of the word `workspace_id`."""
+    start, end = index.searchsorted([workspace_id << _WORD_SHIFT, (workspace_id + 1) << _WORD_SHIFT])
+    return _sample_entries(index[start:end], max_count) & _POSITION_MASK
 
 
 def sample_history_positions(index: Ints, word_hashes: Ints, history: Sequence[int], max_count: int) -> Ints:
     """Return sorted positions of `history[-1]`: up to `max_count` each for its unigram, bigram and trigram."""
     key = 0
-    lower_bounds = []
-    upper_bounds = []
+    bounds = []
     context = history[-2:-1] if BOUNDARY in history[-2:-1] else history[-3:-1]
     # The ids of a trained model that replaces the corpus are out of range. The corpus is then empty.
     fields = [*word_hashes.take(np.array(context, np.intp), mode="clip").tolist(), *history[-1:]]
     for field, shift, mask in zip(reversed(fields), _SHIFTS, _MASKS, strict=False):
         key |= (field & mask) << shift
-        lower_bounds.append(key)
-        upper_bounds.append(key + (1 << shift))
-    positions = np.sort(_sample_ranges(index, np.array(lower_bounds), np.array(upper_bounds), max_count)[0])
-    return positions[np.diff(positions, prepend=-1) > 0]
+        bounds.append((key, key + (1 << shift)))
+    samples = []
+    for start, end in index.searchsorted(bounds).tolist():
+        samples.append(_sample_entries(index[start:end], max_count))
+        if end - start <= max_count:  # The ranges of the longer n-grams are inside this one.
+            break
+    return sort_distinct(*(entries & _POSITION_MASK for entries in samples))
 
 
-def _sample_ranges(index: Ints, lower_bounds: Ints, upper_bounds: Ints, max_count: int) -> tuple[Ints, Ints]:
-    starts = index.searchsorted(lower_bounds)
-    counts = index.searchsorted(upper_bounds) - starts
-    sizes = np.minimum(counts, max_count)
-    ranks = np.arange(sizes.sum()) - (sizes.cumsum() - sizes).repeat(sizes)
-    entries = index.take(starts.repeat(sizes) + ranks * counts.repeat(sizes) // sizes.repeat(sizes))
-    return entries & _POSITION_MASK, sizes
+def _sample_entries(entries: Ints, max_count: int) -> Ints:
+    if len(entries) <= max_count:
+        return entries
+    return entries.take(np.arange(0, max_count * len(entries), len(entries)) // max_count)

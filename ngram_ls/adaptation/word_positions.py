@@ -11,7 +11,7 @@ from ngram_ls.arrays import Ints
 
 def find_word_positions(corpus: Corpus, workspace_id: int) -> Ints:
     """Return the sorted indices into `corpus.form_ids` of the word `workspace_id`, in duplicate sentences too."""
-    positions = sample_word_positions(corpus.positional_index, np.array([workspace_id]), len(corpus.form_ids))[0]
+    positions = sample_word_positions(corpus.positional_index, workspace_id, len(corpus.form_ids))
     return np.sort(positions[corpus.word_of_form.take(corpus.form_ids.take(positions)) == workspace_id])
 
 

@@ -44,6 +44,10 @@ class Completer:
         """Do the work for the keystrokes that are likely at `offset`, and start the neural model's passes for them."""
         self._get_predictor().prefetch_states(document, offset, self._get_suggest_options())
 
+    def prefetch_letters(self, document: Document, offset: int) -> None:
+        """Do the work for the letters that are likely at `offset`, with the neural scores that have arrived."""
+        self._get_predictor().prefetch_letters(document, offset, self._get_suggest_options())
+
     @property
     def used_neural_scores(self) -> bool:
         """Whether the last prediction had the neural model's scores."""

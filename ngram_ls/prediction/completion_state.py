@@ -1,6 +1,8 @@
 """The ranked candidates for one word of a document, for each prefix that is typed."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from heapq import nlargest
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -32,6 +34,9 @@ _MIN_LIKELY_FORM_PROBABILITY = 0.05
 """The neural model runs no pass for a less likely word."""
 _MIN_CORRECTED_PROBABILITY = 0.05
 """A habitual misspelling that is at least this likely passes its probability to the intended word."""
+_MAX_CACHED_RANKINGS = 64
+_MAX_PREFETCHED_LETTERS = 3
+_MIN_PREFETCHED_PROBABILITY = 0.08
 
 
 class CompletionCandidate(NamedTuple):
@@ -64,14 +69,14 @@ class CompletionState:
         """Those of the ranked words that `find_own_words` selects, if there are neural scores."""
         self.first_ghost_prefix_lengths: dict[int, int] = {}
         """By word id: the length of the shortest prefix at which the word was ghost text."""
-        self._last_ranking: tuple[str, list[_RankedWord]] | None = None
+        self._rankings_by_prefix: dict[str, list[_RankedWord]] = {}
 
     def set_neural_scores(self, scores: "WordScores | None", separator: str) -> None:
         """Use `scores` from now on. `separator` is the space before the word, or "" if there is none."""
         rescorer = self.neural_rescorer
         if scores is not (rescorer and rescorer.scores) or (rescorer and rescorer.separator != separator):
             self.neural_rescorer = NeuralRescorer(self.truecaser, scores, separator) if scores else None
-            self._last_ranking = None
+            self._rankings_by_prefix.clear()
 
     def build_ngram_nbest_list(self, prefix: str) -> NBestList:
         """Return the n-best list for `prefix`, with all proposed words, after all rescorers but the neural one."""
@@ -118,6 +123,16 @@ class CompletionState:
                 probability_by_form[form] = probability
         return probability_by_form
 
+    def prefetch_rankings(self, prefix: str) -> None:
+        """Rank the words for `prefix` and each of the letters that are likeliest to follow it."""
+        probability_by_letter = defaultdict[str, float](float)
+        for word, _, probability, needs_truecasing in self._get_ranking(prefix):
+            letter = word[len(prefix) : len(prefix) + 1]
+            probability_by_letter[letter.upper() if needs_truecasing and not prefix else letter] += probability
+        for letter in nlargest(_MAX_PREFETCHED_LETTERS, probability_by_letter, probability_by_letter.__getitem__):
+            if letter and probability_by_letter[letter] >= _MIN_PREFETCHED_PROBABILITY:
+                self._get_ranking(prefix + letter)
+
     def get_shared_probability(self, candidate: CompletionCandidate, prefix: str) -> float:
         """Return the probability of `candidate`, but at most what it would be without the private n-grams it ends."""
         context = self.context
@@ -150,9 +165,11 @@ class CompletionState:
         return sum(entry.probability for entry in self._get_ranking(prefix) if entry.word == word)
 
     def _get_ranking(self, prefix: str) -> list[_RankedWord]:
-        if not self._last_ranking or self._last_ranking[0] != prefix:
-            self._last_ranking = prefix, self._rank_words(prefix)
-        return self._last_ranking[1]
+        if prefix not in self._rankings_by_prefix:
+            if len(self._rankings_by_prefix) >= _MAX_CACHED_RANKINGS:
+                self._rankings_by_prefix.clear()
+            self._rankings_by_prefix[prefix] = self._rank_words(prefix)
+        return self._rankings_by_prefix[prefix]
 
     def _rank_words(self, prefix: str) -> list[_RankedWord]:
         context = self.context

@@ -18,6 +18,7 @@ from ngram_ls.text.symbol_table import LetterCase
 _HELD_OUT_RADIUS = 3000
 """In tokens."""
 _MAX_MATCH_COUNT = 300
+_FREQUENT_WORD_COUNT = 40
 
 
 class CorpusStatistics:
@@ -46,10 +47,15 @@ class CorpusStatistics:
     def hyphen_counts(self) -> Ints:
         """By workspace id, the occurrences that a hyphen follows."""
         corpus = self.model.corpus
-        hyphen_ids = self.model.vocabulary.to_workspace_ids(np.array([self.base_statistics.hyphen_id]))
-        positions, _ = sample_word_positions(corpus.positional_index, hyphen_ids, len(corpus.form_ids))
+        hyphen_id = self.model.vocabulary.to_workspace_id(self.base_statistics.hyphen_id)
+        positions = sample_word_positions(corpus.positional_index, hyphen_id, len(corpus.form_ids))
         word_ids = corpus.word_of_form.take(corpus.form_ids.take(positions - 1))
         return np.bincount(word_ids, minlength=len(self.model.vocabulary.workspace))
+
+    @cached_property
+    def most_frequent_words(self) -> list[str]:
+        ids = np.argsort(self.model.full_model.word_counts, kind="stable")[-_FREQUENT_WORD_COUNT:]
+        return self.model.vocabulary.workspace.get_words(ids)
 
     def get_document_indices(self, positions: Ints) -> Ints:
         return self._document_starts.searchsorted(positions, side="right") - 1

@@ -20,7 +20,6 @@ _FOLLOWING_TOKEN_COUNT = 30
 _MIN_OOV_RATE = 0.25
 """A sentence with fewer words outside the English dictionary is not examined, so English text costs little."""
 _MIN_WORKSPACE_OOV_RATE = 0.3
-_WORKSPACE_WORD_COUNT = 40
 _MIN_VOTES = 2
 _MIN_RELATIVE_VOTES = 0.7
 _MAX_CANDIDATE_COUNT = 3
@@ -138,8 +137,7 @@ def _list_workspace_languages(context: "PredictionContext") -> list[str]:
     """Return the languages of the workspace's most frequent words, unless most of its text is English."""
     if context.mixture.base_oov_rate < _MIN_WORKSPACE_OOV_RATE:
         return []
-    ids = np.argsort(context.model.full_model.word_counts, kind="stable")[-_WORKSPACE_WORD_COUNT:]
-    return _select_leaders(_count_votes(context.vocabulary.workspace.get_words(ids)))
+    return _select_leaders(_count_votes(context.corpus.statistics.most_frequent_words))
 
 
 def _count_votes(words: list[str]) -> Counter[str]:

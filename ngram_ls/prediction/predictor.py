@@ -99,7 +99,7 @@ class Predictor:
 
     def prefetch_states(self, document: Document, offset: int, options: SuggestOptions) -> None:
         """Do the work for the word at `offset`, and for the next word if a space is likely to be typed there."""
-        follows_punctuation = document.mask_buffer.get_slice(offset - 1, offset).endswith(_PUNCTUATION_BEFORE_SPACE)
+        follows_punctuation = _follows_punctuation(document, offset)
         if not follows_punctuation:
             if not (cursor := get_prose_cursor(document, offset)):
                 return
@@ -115,6 +115,11 @@ class Predictor:
             self._next_state = None
             state = self._next_state = self._create_state(document, cursor, options)
         self._markup.merge_suggestions(state, document, cursor, self._list_words(state, document, cursor))
+
+    def prefetch_letters(self, document: Document, offset: int, options: SuggestOptions) -> None:
+        """Do the work for the letters that are likely at `offset`. It is lost if more neural scores arrive."""
+        if not _follows_punctuation(document, offset) and (cursor := get_prose_cursor(document, offset)):
+            self.get_state(document, cursor, options, starts_passes=False).prefetch_rankings(cursor.prefix)
 
     def warm_up(self) -> None:
         """Run the lazy initialization that would otherwise delay the first keystroke."""
@@ -193,6 +198,10 @@ class Predictor:
             likely_forms = state.get_likely_forms(cursor.prefix)
             state.set_neural_scores(self.neural_scorer(context, prefix, likely_forms), separator)
         return state
+
+
+def _follows_punctuation(document: Document, offset: int) -> bool:
+    return document.mask_buffer.get_slice(offset - 1, offset).endswith(_PUNCTUATION_BEFORE_SPACE)
 
 
 def _trim_edit(text: str, source: TextBuffer, cursor: Cursor) -> tuple[str, int, int] | None:

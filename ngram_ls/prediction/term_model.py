@@ -101,8 +101,8 @@ class TermIndex:
     def _is_in_several_documents(self) -> Bools:
         """For each form in `form_range`."""
         corpus = self._corpus
-        workspace_id = corpus.word_of_form[self.form_range.start]
-        positions, _ = sample_word_positions(corpus.positional_index, np.array([workspace_id]), _MAX_SAMPLED_USES)
+        workspace_id = corpus.word_of_form.item(self.form_range.start)
+        positions = sample_word_positions(corpus.positional_index, workspace_id, _MAX_SAMPLED_USES)
         forms = corpus.form_ids.take(positions) - self.form_range.start
         documents = corpus.sentence_boundaries[corpus.document_starts].searchsorted(positions)
         any_documents = np.zeros(len(self.form_range), documents.dtype)

@@ -71,7 +71,7 @@ def run_server() -> int:
     try:
         asyncio.run(connection.serve_messages())
     finally:
-        session.checker.stop_process()
-        session.trainer.stop_process()
+        session.checker.stop_process(should_wait=True)
+        session.trainer.stop_process(should_wait=True)
         session.neural_client.stop_worker()
     return 0 if connection.protocol.state == "shut down" else 1

@@ -26,7 +26,7 @@ class Session:
         self.workspaces = WorkspaceRegistry(self.client, self.neural_client)
         self.buffers: dict[str, Buffer] = {}
         self.offer_history = OfferHistory()
-        self.prefetch_handle: asyncio.Handle | None = None
+        self.prefetch_handle: asyncio.Handle | asyncio.Task[None] | None = None
         self.checker = Worker("checker")
         self.trainer = Worker("trainer")
         self.check_scheduler = CheckScheduler(self.client, self.checker)

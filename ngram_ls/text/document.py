@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-import numpy as np
-
-from ngram_ls.text.chunks import ASCII_WORD
 from ngram_ls.text.formats import Format
-from ngram_ls.text.mask_codes import BREAK, SOURCE_CODE, SPACE
-from ngram_ls.text.symbol_table import BOUNDARY, SymbolTable, TokenType, get_token_type
+from ngram_ls.text.mask_codes import BREAK, SOURCE_CODE
+from ngram_ls.text.symbol_table import SymbolTable, TokenType, get_token_type
 from ngram_ls.text.text_buffer import TextBuffer, TextEdit
+from ngram_ls.text.token_updates import update_tokens, update_word
 from ngram_ls.text.tokens import Tokens, tokenize_mask, tokenize_masks
 
 _INITIAL_WINDOW_SIZE = 256
@@ -95,12 +93,12 @@ class Document:
         return document
 
     def edit_word(self, start: int, end: int, text: str, new_source: TextBuffer) -> "Document | None":
-        """Return `apply_edit` without masking again, or None unless the edit changes only letters of an ASCII word.
+        """Return `apply_edit` without masking again, or None unless the edit only adds or changes an ASCII word.
 
         The result lacks any effect that those letters have on the mask, as when they complete a recovery phrase.
         """
         edit = TextEdit(start, end, text)
-        if (tokens := _replace_word(self.tokens, self.mask_buffer, edit)) is None:
+        if (tokens := update_word(self.tokens, self.mask_buffer, edit)) is None:
             return None
         return Document(new_source, self.format, self.mask_buffer.apply_edit(edit), tokens, self.name)
 
@@ -150,7 +148,8 @@ class Document:
     def _find_cursor_by_probe(self, offset: int, closer: str = "") -> Cursor | None:
         """Return the cursor at `offset`, found by inserting a letter and `closer` there and tokenizing the result."""
         probe = TextEdit(offset, offset, _PROBE + closer)
-        probed = self._apply_mask_edit(self.source_buffer, self._compute_mask_edit(probe))
+        probed = self.edit_word(*probe, self.source_buffer)
+        probed = probed or self._apply_mask_edit(self.source_buffer, self._compute_mask_edit(probe))
         tokens = probed.tokens
         mask = probed.mask_buffer
         index = tokens.find_first_token(offset + 1) - 1
@@ -211,7 +210,7 @@ class Document:
 
     def _apply_mask_edit(self, source: TextBuffer, mask_edit: TextEdit) -> "Document":
         mask = self.mask_buffer.apply_edit(mask_edit)
-        tokens = _update_tokens(self.tokens, self.mask_buffer, mask, mask_edit)
+        tokens = update_tokens(self.tokens, self.mask_buffer, mask, mask_edit)
         return Document(source, self.format, mask, tokens, self.name)
 
 
@@ -219,77 +218,3 @@ class Document:
 def _mask_window(format: Format, text: str) -> str:
     """Return the mask of `text`. The window after one keystroke is usually the window before the next."""
     return format.mask_source(text)
-
-
-def _replace_word(tokens: Tokens, old_mask: TextBuffer, mask_edit: TextEdit) -> Tokens | None:
-    """Return the updated `tokens` if `mask_edit` is in an ASCII word and after its first letter, or else None.
-
-    Most keystrokes are. The word stays one token, and its first letter determines any sentence boundary before it.
-    """
-    index = max(0, tokens.find_first_token(mask_edit.start) - 1)
-    start = tokens.starts.item(index)
-    end = tokens.ends.item(index)
-    old_form = old_mask.get_slice(start, end)
-    form = old_form[: mask_edit.start - start] + mask_edit.text + old_form[mask_edit.end - start :]
-    is_chunk = not (old_mask.get_slice(start - 1, start) + old_mask.get_slice(end, end + 1)).strip(SPACE + BREAK)
-    if not (mask_edit.end <= end and is_chunk and ASCII_WORD.fullmatch(old_form) and ASCII_WORD.fullmatch(form)):
-        return None
-    forms = tokens.forms.copy()
-    starts = tokens.starts.copy()
-    ends = tokens.ends.copy()
-    [forms[index]] = tokens.table.intern_forms([form])
-    starts[index + 1 :] += mask_edit.length_delta
-    ends[index:] += mask_edit.length_delta
-    return Tokens(tokens.table, forms, starts, ends)
-
-
-def _append_whitespace(tokens: Tokens, old_mask: TextBuffer, mask_edit: TextEdit) -> Tokens | None:
-    """Return the updated `tokens` if `mask_edit` adds whitespace that splits no chunk or sentence, or else None.
-
-    Before that whitespace, `mask_edit` may have an edit that `_replace_word` accepts.
-    """
-    start, end, text = mask_edit
-    next_character = old_mask.get_slice(end, end + 1)
-    allowed_whitespace = {"": (SPACE, BREAK), BREAK: (SPACE, BREAK), SPACE: (SPACE,)}.get(next_character, ())
-    if not text.endswith(allowed_whitespace):
-        return None
-    if start < end or len(text) > 1:
-        if (word_tokens := _replace_word(tokens, old_mask, TextEdit(start, end, text[:-1]))) is None:
-            return None
-        tokens = word_tokens
-    index = tokens.find_first_token(start + len(text))
-    starts = tokens.starts.copy()
-    ends = tokens.ends.copy()
-    starts[index:] += 1
-    ends[index:] += 1
-    return Tokens(tokens.table, tokens.forms, starts, ends)
-
-
-def _update_tokens(tokens: Tokens, old_mask: TextBuffer, mask: TextBuffer, mask_edit: TextEdit) -> Tokens:
-    """Return `tokens` updated for `mask_edit`, which turns `old_mask` into `mask`.
-
-    The changed chunks are tokenized with one unchanged token on each side, which determines the sentence boundaries.
-    """
-    for update_quickly in _replace_word, _append_whitespace:
-        if (updated_tokens := update_quickly(tokens, old_mask, mask_edit)) is not None:
-            return updated_tokens
-    length_delta = mask_edit.length_delta
-    before = tokens.find_first_token(old_mask.find_chunk_start(mask_edit.start)) - 1
-    before -= before > 0 and tokens.forms[before] == BOUNDARY
-    after = tokens.find_first_token(old_mask.find_chunk_end(mask_edit.end) + 1)
-    at_start = before <= 0
-    at_end = after >= len(tokens) - 1
-    low = 0 if at_start else old_mask.find_chunk_start(int(tokens.starts[before]))
-    high = len(old_mask) if at_end else old_mask.find_chunk_end(int(tokens.starts[after]))
-    new_tokens = tokenize_mask(mask.get_slice(low, high + length_delta), tokens.table)[
-        int(not at_start) : None if at_end else -1
-    ]
-    head = tokens[: 0 if at_start else max(1, tokens.find_first_token(low))]
-    tail_index = len(tokens) if at_end else tokens.find_first_token(high)
-    tail = tokens[tail_index - int(not at_end and tokens.forms[tail_index - 1] == BOUNDARY) :]
-    return Tokens(
-        tokens.table,
-        np.concatenate((head.forms, new_tokens.forms, tail.forms)),
-        np.concatenate((head.starts, new_tokens.starts + low, tail.starts + length_delta)),
-        np.concatenate((head.ends, new_tokens.ends + low, tail.ends + length_delta)),
-    )

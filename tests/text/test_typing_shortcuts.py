@@ -1,6 +1,7 @@
 """The edits that skip masking or tokenizing must give what a full parse gives."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -36,3 +37,17 @@ def test_typed_words_and_whitespace_equal_a_full_parse(format_name):
             document = document.apply_edit(start, end, text)
             assert describe_document(document) == describe_document(expected)
     assert shortcut_count > 10
+
+
+@pytest.mark.parametrize("format_name", ["text", "markdown", "latex", "rst", "org", "typst", "asciidoc"])
+def test_cursor_after_a_space_has_the_tokens_of_a_full_parse(format_name):
+    rng = random.Random(0)
+    format = FORMATS[format_name]
+    for _ in range(150):
+        before = "".join(rng.choices(FRAGMENTS, k=rng.randrange(6))) + rng.choice([" word ", " word, ", " Mr "])
+        after = rng.choice(["", " ", "\n"]) + "".join(rng.choices(FRAGMENTS, k=rng.randrange(3)))
+        cursor = Document.parse(before + after, format).get_cursor(len(before))
+        expected = Document.parse(f"{before}X{after}", format)
+        if cursor:
+            actual = replace(expected, tokens=cursor.tokens, mask_buffer=cursor.mask_buffer)
+            assert describe_document(actual) == describe_document(expected)

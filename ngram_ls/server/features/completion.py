@@ -1,6 +1,5 @@
 """Completion lists, and the registration of all completion methods."""
 
-import asyncio
 from itertools import accumulate
 from typing import Any
 
@@ -11,7 +10,6 @@ from ngram_ls.neural.status import get_neural_status
 from ngram_ls.prediction import Suggestion
 from ngram_ls.server.buffers import Buffer
 from ngram_ls.server.features.inline_completion import get_inline_completions, is_completion_enabled
-from ngram_ls.server.logs import log_exceptions
 from ngram_ls.server.params import Params, PositionParams, UriParams
 from ngram_ls.server.positions import Range
 from ngram_ls.server.session import Session
@@ -24,8 +22,6 @@ _DEDICATED_DELIMITERS = ("\\", "[[", "#", "@")
 _MAX_WORD_END_PROBABILITY = 0.02
 _MIN_BEST_PROBABILITY = 0.05
 _MIN_SHOWN_PROBABILITY = 0.001
-_PREFETCH_DELAY_SECONDS = 0.01
-"""After an edit. The requests for that keystroke come sooner, and the next keystroke later."""
 
 
 class _CompletionContext(Params):
@@ -42,24 +38,6 @@ class _CompletionParams(PositionParams):
 
 class _NeuralModelParams(Params):
     text_document: UriParams | None = None
-
-
-def schedule_prefetch(session: Session, buffer: Buffer) -> None:
-    """Use the time after an edit of `buffer` for the work that the next keystroke would otherwise wait for."""
-
-    def prefetch_completions() -> None:
-        if session.buffers.get(buffer.uri) is buffer and is_completion_enabled(buffer):
-            with log_exceptions():
-                buffer.workspace.engine.completer.prefetch_completions(buffer.get_completion_document(), buffer.cursor)
-
-    def prefetch_after_pending_input() -> None:
-        """On a busy machine the next edit may have arrived already. It is then handled first, and cancels this."""
-        session.prefetch_handle = loop.call_soon(prefetch_completions)
-
-    loop = asyncio.get_running_loop()
-    if session.prefetch_handle:
-        session.prefetch_handle.cancel()
-    session.prefetch_handle = loop.call_later(_PREFETCH_DELAY_SECONDS, prefetch_after_pending_input)
 
 
 def _get_completions(session: Session, params: _CompletionParams) -> dict[str, Any]:

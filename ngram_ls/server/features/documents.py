@@ -4,7 +4,7 @@ from lsprotocol.types import TextDocumentSaveReason, TextDocumentSyncKind
 
 from ngram_ls.server.buffers import Buffer
 from ngram_ls.server.features.autocorrect import track_corrections
-from ngram_ls.server.features.completion import schedule_prefetch
+from ngram_ls.server.features.prefetch import schedule_prefetch
 from ngram_ls.server.params import DocumentParams, Params, UriParams
 from ngram_ls.server.positions import Range
 from ngram_ls.server.session import Session

@@ -74,11 +74,12 @@ class Worker:
         with suppress(WorkerCrashError):
             self._send_job(job, None).cancel()
 
-    def stop_process(self) -> None:
-        """Kill the process. That is safe, since workers write files atomically."""
+    def stop_process(self, should_wait: bool = False) -> None:
+        """Kill the process. That is safe, since workers write files atomically. A large one takes 50 ms to exit."""
         if self._process:
             self._process.popen.kill()
-            self._process.popen.wait()
+            if should_wait:
+                self._process.popen.wait()
             self._discard_process(f"the {self.name} was stopped")
 
     def _send_job(self, job: Job, on_progress: Callable[[int, int], None] | None) -> asyncio.Future[Raw]:

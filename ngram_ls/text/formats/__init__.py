@@ -41,7 +41,7 @@ class Format:
 
     def escape_text(self, text: str, source: TextBuffer, offset: int) -> str | None:
         """Return the source that is rendered as `text` at `offset` of `source`, or None if there is none."""
-        escape = getattr(_import_format(self.module_name), "escape_text", None)
+        escape = vars(_import_format(self.module_name)).get("escape_text")  # A failing `getattr` is slow.
         return escape(text, source, offset) if escape else text
 
     def with_latex_options(self, options: LatexOptions) -> "Format":
