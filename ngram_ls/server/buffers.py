@@ -56,6 +56,8 @@ class Buffer:
         self.is_typing = False
         self.is_autosaving = False
         self._document: Document | None = None
+        self._word_document: Document | None = None
+        """The last result of `_document.edit_word`."""
         self._findings: list[Finding] = []
         self._deferred_findings: list[Finding] = []
         self._checker_generation: int | None = None
@@ -114,9 +116,11 @@ class Buffer:
         """Return `get_document`, except that letters typed into a word are masked only with the next other edit."""
         source = self.lines.text
         document = self._document
-        if document and document.source_buffer is not source:
-            return document.edit_word(*self._unparsed_edits.get_edit(source), source) or self.get_document()
-        return self.get_document()
+        if not document or document.source_buffer is source:
+            return self.get_document()
+        if not self._word_document or self._word_document.source_buffer is not source:
+            self._word_document = document.edit_word(*self._unparsed_edits.get_edit(source), source)
+        return self._word_document or self.get_document()
 
     def reparse_document(self, mask_checksum: int, mask: str | None) -> None:
         """Parse the whole text if the incremental mask differs from the checker's, which has `mask_checksum`."""

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from ngram_ls.text.formats import Format
-from ngram_ls.text.mask_codes import BREAK, SOURCE_CODE
+from ngram_ls.text.mask_codes import BREAK, SOURCE_CODE, SPACE
 from ngram_ls.text.symbol_table import SymbolTable, TokenType, get_token_type
 from ngram_ls.text.text_buffer import TextBuffer, TextEdit
-from ngram_ls.text.token_updates import update_tokens, update_word
+from ngram_ls.text.token_updates import insert_word, replace_word, update_tokens
 from ngram_ls.text.tokens import Tokens, tokenize_mask, tokenize_masks
 
 _INITIAL_WINDOW_SIZE = 256
@@ -53,6 +53,8 @@ class Document:
     tokens: Tokens
     name: str | None = None
     """The corpus name of the saved version, which is held out when this document is scored."""
+    _last_cursor: dict[int, Cursor | None] = field(default_factory=dict, init=False, repr=False)
+    """By offset. The list, ghost text and the prefetch of one keystroke all need it."""
 
     @classmethod
     def parse(cls, source: str, format: Format, name: str | None = None) -> "Document":
@@ -93,12 +95,18 @@ class Document:
         return document
 
     def edit_word(self, start: int, end: int, text: str, new_source: TextBuffer) -> "Document | None":
-        """Return `apply_edit` without masking again, or None unless the edit only adds or changes an ASCII word.
+        """Return `apply_edit` without masking again, or None unless the edit changes an ASCII word or appends one.
 
         The result lacks any effect that those letters have on the mask, as when they complete a recovery phrase.
         """
-        edit = TextEdit(start, end, text)
-        if (tokens := update_word(self.tokens, self.mask_buffer, edit)) is None:
+        follows_last_space = self.source_buffer.get_slice(start - 1, end + 1).rstrip("\r\n") == " "
+        if follows_last_space and start == end > 0:
+            edit = TextEdit(start - 1, end, SPACE + text)  # The space may have been masked as part of the line end.
+            tokens = insert_word(self.tokens, self.mask_buffer, edit)
+        else:
+            edit = TextEdit(start, end, text)
+            tokens = replace_word(self.tokens, self.mask_buffer, edit)
+        if tokens is None:
             return None
         return Document(new_source, self.format, self.mask_buffer.apply_edit(edit), tokens, self.name)
 
@@ -119,6 +127,12 @@ class Document:
 
     def get_cursor(self, offset: int) -> Cursor | None:
         """Return the cursor at `offset`, or None if a letter inserted there would not be part of a word of prose."""
+        if offset not in self._last_cursor:
+            self._last_cursor.clear()
+            self._last_cursor[offset] = self._find_cursor(offset)
+        return self._last_cursor[offset]
+
+    def _find_cursor(self, offset: int) -> Cursor | None:
         if self.mask_buffer.get_slice(offset - 1, offset) == SOURCE_CODE:
             return None
         cursor = self._find_cursor_in_ascii_word(offset) or self._find_cursor_by_probe(offset)

@@ -8,39 +8,42 @@ from ngram_ls.text.symbol_table import BOUNDARY
 from ngram_ls.text.text_buffer import TextBuffer, TextEdit
 from ngram_ls.text.tokens import Tokens, tokenize_mask
 
-
-def update_word(tokens: Tokens, old_mask: TextBuffer, mask_edit: TextEdit) -> Tokens | None:
-    """Return the updated `tokens` if `mask_edit` changes an ASCII word or inserts one after another, or else None."""
-    return _replace_word(tokens, old_mask, mask_edit) or _insert_word(tokens, old_mask, mask_edit)
+_NEXT_CHARACTERS_BY_GAP = {"": ("", SPACE, BREAK), SPACE: ("", SPACE, BREAK), BREAK: ("", BREAK)}
+"""By the whitespace that a new word and its space replace: what may follow, so that no boundary is lost."""
 
 
-def _insert_word(tokens: Tokens, old_mask: TextBuffer, mask_edit: TextEdit) -> Tokens | None:
+def insert_word(tokens: Tokens, old_mask: TextBuffer, mask_edit: TextEdit) -> Tokens | None:
     """Return the updated `tokens` if `mask_edit` inserts an ASCII word one space after another, or else None.
 
     The two are then in one sentence, also with a comma between them.
     """
-    start, end, form = mask_edit
-    index = tokens.find_first_token(start - 1)
-    is_chunk = old_mask.get_slice(start - 1, start + 1) in (SPACE, SPACE + SPACE, SPACE + BREAK)
-    if not (start == end > 0 and is_chunk and index and ASCII_WORD.fullmatch(form)):
+    start, end, text = mask_edit
+    low = old_mask.find_chunk_start(max(0, start - 1))
+    previous_chunk, _, form = (old_mask.get_slice(low, start) + text).partition(SPACE)
+    old_gap = old_mask.get_slice(low + len(previous_chunk), end)
+    if not (
+        start >= low + len(previous_chunk)
+        and old_mask.get_slice(end, end + 1) in _NEXT_CHARACTERS_BY_GAP.get(old_gap, ())
+        and ASCII_WORD.fullmatch(form)
+        and ASCII_WORD.fullmatch(previous_chunk.removesuffix(","))
+    ):
         return None
-    previous_chunk = old_mask.get_slice(old_mask.find_chunk_start(start - 1), start - 1)
-    if not ASCII_WORD.fullmatch(previous_chunk.removesuffix(",")):
-        return None
+    word_start = low + len(previous_chunk) + len(SPACE)
+    index = tokens.find_first_token(word_start - len(SPACE))
     forms, starts, ends = (
         np.concatenate((column[:index], values, column[index:] + shift), dtype=np.int32)
         for column, values, shift in (
             (tokens.forms, tokens.table.intern_forms([form]), 0),
-            (tokens.starts, [start], len(form)),
-            (tokens.ends, [start + len(form)], len(form)),
+            (tokens.starts, [word_start], mask_edit.length_delta),
+            (tokens.ends, [word_start + len(form)], mask_edit.length_delta),
         )
     )
     if forms.item(index + 1) == BOUNDARY:
-        starts[index + 1] = ends[index + 1] = start + len(form)
+        starts[index + 1] = ends[index + 1] = word_start + len(form)
     return Tokens(tokens.table, forms, starts, ends)
 
 
-def _replace_word(tokens: Tokens, old_mask: TextBuffer, mask_edit: TextEdit) -> Tokens | None:
+def replace_word(tokens: Tokens, old_mask: TextBuffer, mask_edit: TextEdit) -> Tokens | None:
     """Return the updated `tokens` if `mask_edit` is in an ASCII word and after its first letter, or else None.
 
     Most keystrokes are. The word stays one token, and its first letter determines any sentence boundary before it.
@@ -65,7 +68,7 @@ def _replace_word(tokens: Tokens, old_mask: TextBuffer, mask_edit: TextEdit) -> 
 def _append_whitespace(tokens: Tokens, old_mask: TextBuffer, mask_edit: TextEdit) -> Tokens | None:
     """Return the updated `tokens` if `mask_edit` adds whitespace that splits no chunk or sentence, or else None.
 
-    Before that whitespace, `mask_edit` may have an edit that `update_word` accepts.
+    Before that whitespace, `mask_edit` may have an edit that `replace_word` or `insert_word` accepts.
     """
     start, end, text = mask_edit
     next_character = old_mask.get_slice(end, end + 1)
@@ -73,7 +76,9 @@ def _append_whitespace(tokens: Tokens, old_mask: TextBuffer, mask_edit: TextEdit
     if not text.endswith(allowed_whitespace):
         return None
     if start < end or len(text) > 1:
-        if (word_tokens := update_word(tokens, old_mask, TextEdit(start, end, text[:-1]))) is None:
+        word_edit = TextEdit(start, end, text[:-1])
+        word_tokens = replace_word(tokens, old_mask, word_edit) or insert_word(tokens, old_mask, word_edit)
+        if word_tokens is None:
             return None
         tokens = word_tokens
     index = tokens.find_first_token(start + len(text))
@@ -89,7 +94,7 @@ def update_tokens(tokens: Tokens, old_mask: TextBuffer, mask: TextBuffer, mask_e
 
     The changed chunks are tokenized with one unchanged token on each side, which determines the sentence boundaries.
     """
-    for update_quickly in update_word, _append_whitespace:
+    for update_quickly in replace_word, insert_word, _append_whitespace:
         if (updated_tokens := update_quickly(tokens, old_mask, mask_edit)) is not None:
             return updated_tokens
     length_delta = mask_edit.length_delta
