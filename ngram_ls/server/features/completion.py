@@ -10,6 +10,7 @@ from ngram_ls.neural.status import get_neural_status
 from ngram_ls.prediction import Suggestion
 from ngram_ls.server.buffers import Buffer
 from ngram_ls.server.features.inline_completion import get_inline_completions, is_completion_enabled
+from ngram_ls.server.features.prefetch import schedule_prefetch
 from ngram_ls.server.params import Params, PositionParams, UriParams
 from ngram_ls.server.positions import Range
 from ngram_ls.server.session import Session
@@ -51,6 +52,7 @@ def _get_completions(session: Session, params: _CompletionParams) -> dict[str, A
     # A list that opens automatically outside a word, as after a bullet "-", would capture Enter and Tab.
     if is_completion_enabled(buffer) and (is_invoked or _ends_in_word(source.get_slice(offset - 2, offset))):
         suggestions = buffer.workspace.engine.complete(buffer.get_completion_document(), offset)
+        schedule_prefetch(session, buffer)  # Again, or after a slow list it would delay the request for ghost text.
     if context.has_markup_server:
         suggestions = [
             suggestion

@@ -8,7 +8,7 @@ from ngram_ls.server.logs import log_exceptions
 from ngram_ls.server.session import Session
 
 _DELAY_SECONDS = 0.01
-"""After an edit. The requests for that keystroke come sooner, and the next keystroke later."""
+"""After an edit or a list. The requests for that keystroke come sooner, and the next keystroke later."""
 
 
 def schedule_prefetch(session: Session, buffer: Buffer) -> None:
