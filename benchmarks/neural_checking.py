@@ -4,7 +4,6 @@ An edit's time runs from the change to the document's final diagnostics, and so 
 that of all processes, with both networks loaded.
 """
 
-import argparse
 import json
 import random
 import re
@@ -12,8 +11,9 @@ import statistics
 import time
 from pathlib import Path
 
-from benchmarks.client import SERVE, Server
+from benchmarks.client import Server
 from benchmarks.editing import EditableBuffer
+from benchmarks.neural_replay import build_parser
 
 _DOCUMENT_CHARACTERS = 25_000
 _EDIT_COUNT = 15
@@ -57,11 +57,7 @@ def measure_checking(server: Server, writer: Path) -> dict[str, float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("writer", type=Path, help="a directory that holds corpus/ and typed/")
-    parser.add_argument("--home", type=Path, required=True, help="a home directory in which the model is installed")
-    parser.add_argument("--server", default=SERVE, help="the command that starts the server")
-    args = parser.parse_args()
+    args = build_parser(__doc__).parse_args()
     writer = args.writer.resolve()
     with Server(args.server, writer / "corpus", args.home) as server:
         server.wait_until_indexed()

@@ -84,11 +84,17 @@ def replay_typing(server: Server, writer: Path, words_per_minute: int, seconds: 
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def build_parser(description: str) -> argparse.ArgumentParser:
+    """Return a parser with the arguments of every benchmark of the neural model."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("writer", type=Path, help="a directory that holds corpus/ and typed/")
     parser.add_argument("--home", type=Path, required=True, help="a home directory in which the model is installed")
     parser.add_argument("--server", default=SERVE, help="the command that starts the server")
+    return parser
+
+
+def main() -> None:
+    parser = build_parser(__doc__)
     parser.add_argument("--speeds", type=int, nargs="+", default=[60, 100], help="in words a minute")
     parser.add_argument("--seconds", type=float, default=60, help="of typing at each speed")
     args = parser.parse_args()

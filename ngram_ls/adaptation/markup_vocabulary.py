@@ -89,9 +89,10 @@ def _merge_definitions(macro_words_of_files: Iterable[dict[str, str]]) -> dict[s
 
 def _is_proper_name(text: str) -> bool:
     words = text.replace("-", " ").split()
+    if not 0 < len(words) <= _MAX_NAME_WORDS or not words[0][0].isupper() or not words[-1][0].isupper():
+        return False
     is_alphabetic = all(word.replace("'", "").replace("’", "").removesuffix(".").isalpha() for word in words)
-    is_title_cased = bool(words) and words[0][0].isupper() and words[-1][0].isupper() and not text.isupper()
-    return is_alphabetic and is_title_cased and len(words) <= _MAX_NAME_WORDS
+    return is_alphabetic and not text.isupper()
 
 
 _DECLARED_NAMES: WeakKeyDictionary[Corpus, DeclaredNames] = WeakKeyDictionary()

@@ -11,7 +11,7 @@ from ngram_ls.grammar.channel import score_edits
 from ngram_ls.grammar.encoding import BOUNDARY_ID
 from ngram_ls.grammar.model import load_grammar_model, split_into_windows
 from ngram_ls.grammar.outputs import encode_outputs
-from ngram_ls.grammar.sentence_cache import ModelSpec, SentenceWindow
+from ngram_ls.grammar.sentence_cache import ModelSpec, SentenceWindow, TaggerTraits
 from ngram_ls.grammar.tagger import Tagger, combine_probabilities, select_tags
 from ngram_ls.grammar.tagger_inputs import build_tagger_inputs
 from ngram_ls.neural.installation import GRAPH_FILE, TOKENIZER_FILE, get_encoder_directory
@@ -19,6 +19,8 @@ from ngram_ls.text.tokens import Tokens
 
 ENCODER_TAGGER_FILE = "encoder_tagger.onnx"
 _TOKENS_PER_SECOND = 700
+_TAGGER_TRAITS = TaggerTraits(threshold_offset=-0.4, review_penalty=1.0, removes_capitals=True)
+"""It is less overconfident than the bundled tagger, and more precise than the classifier that it reviews."""
 _BUNDLED_TAGGER_WEIGHT = 0.15
 """That tagger was trained on seven times the text, and tempers the overconfidence of this one."""
 
@@ -65,4 +67,4 @@ def load_encoder_model() -> EncoderModel:
     return _load_from_directory(get_encoder_directory())
 
 
-ENCODER_MODEL = ModelSpec("encoder", _TOKENS_PER_SECOND, load_encoder_model)
+ENCODER_MODEL = ModelSpec("encoder", _TOKENS_PER_SECOND, load_encoder_model, tagger_traits=_TAGGER_TRAITS)

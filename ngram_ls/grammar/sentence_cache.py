@@ -46,6 +46,17 @@ class SentenceModel(Protocol):
         """Return the output for each of `keys`, which must not depend on the others. It is thread-safe."""
 
 
+class TaggerTraits(NamedTuple):
+    """How far a model's tags are trusted, beside those of the bundled tagger."""
+
+    threshold_offset: float = 0.0
+    """In nats, for all families of error but commas."""
+    review_penalty: float = 0.0
+    """In nats, on the other checkers' detections that it reviews."""
+    removes_capitals: bool = False
+    """Whether it knows enough names to report a needless capital."""
+
+
 @dataclass(frozen=True)
 class ModelSpec:
     """What is known of a `SentenceModel` before it is loaded."""
@@ -57,6 +68,7 @@ class ModelSpec:
     """Called at each use, so it must cache the model."""
     can_retract: bool = False
     """Whether it overrules the trigram, whose context-dependent findings then wait until it has read their sentence."""
+    tagger_traits: TaggerTraits = TaggerTraits()  # noqa: RUF009 (immutable)
 
     @property
     def batch_token_count(self) -> int:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ngram_ls.arrays import Bools
-from ngram_ls.grammar.encoder_model import ENCODER_MODEL
 from ngram_ls.grammar.sentence_cache import ModelSpec
 from ngram_ls.proofreading.checker import Detection, ErrorType
 from ngram_ls.proofreading.error_rates import (
@@ -62,8 +61,6 @@ _MAX_TAGGER_LOG_ODDS = 3.5
 """Their limit in both directions. An edit at a token that the tagger finds correct gets the lower one."""
 _OTHER_FIX_PENALTY = 1.0
 """In nats, where the tagger would correct the same token in another way."""
-_ENCODER_REVIEW_PENALTY = 1.0
-"""In nats, on a reviewed detection that the encoder's tagger has read. That tagger finds such errors more precisely."""
 _RETRACTABLE_CODES = frozenset({"grammar", "unlikely-phrase", "wrong-word"})
 """The codes of the findings that a model with `can_retract` may replace or remove."""
 _SENSITIVITY_SHIFTS = {"low": -1.5, "normal": 0.0, "high": 1.5}
@@ -119,7 +116,7 @@ def _combine_evidence(passage: PassageDetections) -> list[Detection]:
         return detections
     is_unread = np.logical_or.reduce(unread_flags)
     detections = _select_last_tagger(detections, passage.is_unread)
-    detections = _apply_tagger_evidence(detections, passage.is_unread.get(ENCODER_MODEL))
+    detections = _apply_tagger_evidence(detections, passage.is_unread)
     confirmed_indices = {detection.token_index for detection in detections if detection.error_type is CONFIRMATION}
     combined = []
     for detection in detections:
@@ -162,7 +159,7 @@ def _select_last_tagger(detections: list[Detection], is_unread: dict[ModelSpec, 
     return list(filterfalse(is_superseded, detections)) if len(specs) > 1 else detections
 
 
-def _apply_tagger_evidence(detections: list[Detection], is_unread_by_encoder: Bools | None) -> list[Detection]:
+def _apply_tagger_evidence(detections: list[Detection], is_unread: dict[ModelSpec, Bools]) -> list[Detection]:
     """Return `detections`, with the tagger's log-odds added to those that have `is_reviewed_by_tagger`."""
     tagged_by_index = defaultdict(list)
     for detection in detections:
@@ -182,8 +179,8 @@ def _apply_tagger_evidence(detections: list[Detection], is_unread_by_encoder: Bo
             default=-_MAX_TAGGER_LOG_ODDS,
         )
         log_odds = max(-_MAX_TAGGER_LOG_ODDS, min(log_odds, _MAX_TAGGER_LOG_ODDS))
-        is_encoded = is_unread_by_encoder is not None and not is_unread_by_encoder[detection.token_index]
-        penalty = _ENCODER_REVIEW_PENALTY if is_encoded else 0
+        readers = [spec for spec, flags in is_unread.items() if not flags[detection.token_index]]
+        penalty = readers[-1].tagger_traits.review_penalty if readers else 0
         return detection._replace(log_odds=detection.log_odds + _TAGGER_WEIGHT * log_odds - penalty)
 
     return [

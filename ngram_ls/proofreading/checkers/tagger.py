@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ngram_ls.grammar.edits import NO_WORD
-from ngram_ls.grammar.encoder_model import ENCODER_MODEL
 from ngram_ls.grammar.model import load_grammar_model
 from ngram_ls.grammar.outputs import WindowOutputs, decode_tags
 from ngram_ls.grammar.sentence_cache import ModelSpec
@@ -30,8 +29,8 @@ class TaggerChecker(SlowChecker):
         penalties = context.compute_penalties(rows)
         for (index, tag_id, word_id, log_odds), penalty in zip(rows.tolist(), penalties.tolist(), strict=True):
             tag = TAGS[tag_id]
-            if tag.action == Action.LOWER_CASE and self.model != ENCODER_MODEL:
-                continue  # The cloze model knows too few names.
+            if tag.action == Action.LOWER_CASE and not self.model.tagger_traits.removes_capitals:
+                continue
             if context.is_applicable(tag, index) and (edits := _build_edits(tag, index, word_id, features)):
                 error_type = describe_tag(tag, features.tokens.get_word(index), self.model)
                 yield Detection(error_type, log_odds - penalty, edits, *_get_span(tag, edits[0]))

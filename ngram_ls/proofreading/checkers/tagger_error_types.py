@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ngram_ls.grammar.edits import EditType
-from ngram_ls.grammar.encoder_model import ENCODER_MODEL
 from ngram_ls.grammar.sentence_cache import ModelSpec
 from ngram_ls.grammar.tags import Action, Tag, changes_number
 from ngram_ls.proofreading.checker import ErrorType
@@ -24,8 +23,6 @@ _THRESHOLDS = {
     ErrorFamily.WORD: 1.5,
 }
 """Above 0 where the training errors are less varied than people's, which makes a tagger overconfident."""
-_ENCODER_THRESHOLD_OFFSET = -0.4
-"""For all families but commas, as the encoder's tagger is less overconfident."""
 _WORD_MARGIN = 2
 """Edits this near are often two corrections of one error, as in "did not received"."""
 _NEEDLESS_CAPITAL = ErrorType(
@@ -42,7 +39,7 @@ def describe_tag(tag: Tag, word: str, model: ModelSpec) -> ErrorType:
         return replace(_NEEDLESS_CAPITAL, tagger=model)
     family, message = _classify_tag(tag, word)
     is_mark = family in (ErrorFamily.COMMA, ErrorFamily.MARK)
-    offset = _ENCODER_THRESHOLD_OFFSET if model == ENCODER_MODEL and family != ErrorFamily.COMMA else 0
+    offset = 0 if family == ErrorFamily.COMMA else model.tagger_traits.threshold_offset
     return ErrorType(
         "punctuation" if is_mark else "grammar",
         message,
