@@ -25,7 +25,7 @@ from ngram_ls.proofreading.token_features import FUNCTION_WORD_LOG_FREQUENCY, To
 from ngram_ls.spelling.error_model import get_channel_cost
 from ngram_ls.spelling.lexicon import WordFlag
 from ngram_ls.spelling.specialist_words import find_similar_terms
-from ngram_ls.spelling.typo_detection import MAX_SINGLE_EDIT_COST, VARIANT_COUNT_RATIO, is_rare_variant, share_stem
+from ngram_ls.spelling.typo_detection import MAX_SINGLE_EDIT_COST, VARIANT_COUNT_RATIO, is_rare_variant
 
 MISSPELLING = ErrorType(
     "spelling",
@@ -133,7 +133,7 @@ class NonWordClassifier:
             )
         ]
         best_corrections = [ranked[0] if ranked else _NO_CORRECTION for ranked in self.corrections]
-        self._best = best = _BestCorrections(words, best_corrections, document)
+        self._best = best = _BestCorrections(best_corrections, document)
         local = _concatenate_features([passage.features for passage in passages])
         rules = _concatenate_features([passage.rule_features for passage in passages])
         self._counts = document_counts[inverse] + np.rint(np.expm1(local["workspace_count"]))
@@ -145,7 +145,6 @@ class NonWordClassifier:
         is_common_error = best.is_common & (best.channel_cost < _COMMON_ERROR_COST) & (best.is_name | ~is_proper_noun)
         self.is_name: Bools = is_never_lower_case & ~local["is_acronym"] & (best.is_name | ~is_common_error)
         """Whether the word is taken for a name, correct or not. The document's error rate says nothing about names."""
-        toggled_words = list(map(document.model.base.language.toggle_plural, distinct_words))
         self.features: Features = local | {
             "is_capitalized": local["is_capitalized"] & is_never_lower_case,
             "correction_log_odds": best.log_odds.clip(_NO_CORRECTION.log_odds, 25),
@@ -156,8 +155,6 @@ class NonWordClassifier:
             "document_count": np.log(np.maximum(document_counts[inverse], 1)),
             "correction_count": np.log1p(best.counts),
             "is_correction_a_term": best.is_term,
-            "shares_stem_with_term": best.is_term & best.shares_stem,
-            "toggled_document_count": np.log1p(document.count_words(toggled_words))[inverse] * ~best.is_in_dictionary,
         }
         is_habitual = np.where(has_name_context, rules["is_habitual_as_name"], rules["is_habitual"])
         self._is_habitual = is_habitual
@@ -168,7 +165,7 @@ class NonWordClassifier:
         self.is_forced_error: Bools = is_error & ~is_exempt & ~local["is_other_language"]
         is_new_name = is_never_lower_case & (self._counts > 1) & ~is_common_error
         is_new_name |= self.is_name & (best.channel_cost > MAX_SINGLE_EDIT_COST) & ~rules["is_habitual"]
-        pairs = zip(distinct_words, toggled_words, strict=True)
+        pairs = ((word, document.model.base.language.toggle_plural(word)) for word in distinct_words)
         is_user_word = np.array([not document.user_words.keys().isdisjoint(pair) for pair in pairs], np.bool_)
         self.is_forced_correct: Bools = (is_new_name & ~is_error) | is_user_word[inverse]
 
@@ -234,9 +231,9 @@ class NonWordClassifier:
 
 
 class _BestCorrections:
-    """The properties of the best correction of each of `words`."""
+    """The properties of `corrections`: the best one of each word."""
 
-    def __init__(self, words: list[str], corrections: list[ScoredCorrection], document: DocumentStatistics) -> None:
+    def __init__(self, corrections: list[ScoredCorrection], document: DocumentStatistics) -> None:
         base = document.model.base
         self.words = [correction.words[0] for correction in corrections]
         columns = np.array([correction[1:] for correction in corrections]).reshape(-1, 4).T
@@ -249,7 +246,6 @@ class _BestCorrections:
         self.is_common = self.is_in_dictionary & ~self.is_split & (self.log_frequency > _COMMON_LOG_FREQUENCY)
         self.is_name = self.is_in_dictionary & ~self.is_split & base.lexicon.has_capitalized_form(ids)
         self.is_term = ~self.is_in_dictionary & (self.counts > 0)
-        self.shares_stem = np.array(list(map(share_stem, words, self.words)), np.bool_)
 
 
 def _may_be_intended(word: str, correction: str, channel_cost: float) -> bool:

@@ -59,6 +59,5 @@ def _build_batch(features: TokenFeatures, scorer: EditScorer, starts: Ints, colu
             axis=1
         ),
         "observed_log_frequency": features.log_frequencies[pairs].min(axis=0),
-        "is_moved_space": np.full(len(edits), len(columns) - 1),
     }
     return CandidateBatch("word_boundary", WORD_BOUNDARY, edits, candidate_features)
