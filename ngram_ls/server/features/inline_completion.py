@@ -20,6 +20,7 @@ _GHOST_TEXT_TIMEOUT_SECONDS = 0.1
 """For the neural passes that may add a phrase. Editors request ghost text asynchronously, so no key waits for it."""
 _FIRST_REPLY_TIMEOUT_SECONDS = 0.24
 """With the step that is then running, the first words are sent within 0.3 s."""
+_FIRST_WORD_POLL_SECONDS = 0.01
 _FIRST_STEP_TIMEOUT_SECONDS = 0.2
 _STEP_TIMEOUT_SECONDS = 0.5
 """For the neural scores of one word of a continuation. After it, the n-gram model chooses that word."""
@@ -98,8 +99,15 @@ async def _get_continuations(buffer: Buffer, offset: int) -> dict[str, Any]:
         search = completer.create_continuation_search(document, offset)
         running = _last_searches[buffer] = _RunningSearch(key, search, asyncio.create_task(_run_search(buffer, search)))
         timeout = _FIRST_REPLY_TIMEOUT_SECONDS
+
+    def get_texts() -> list[str]:
+        return completer.format_continuations(document, offset, running.search.get_texts())
+
     try:
         await asyncio.wait([running.task], timeout=timeout)
+        # After an empty reply, VS Code would not ask again at this position.
+        while not running.task.done() and not get_texts():
+            await asyncio.wait([running.task], timeout=_FIRST_WORD_POLL_SECONDS)
     except asyncio.CancelledError:  # The user has dismissed the continuation.
         if _last_searches.get(buffer) is running:
             _last_searches.pop(buffer).task.cancel()
@@ -109,9 +117,8 @@ async def _get_continuations(buffer: Buffer, offset: int) -> dict[str, Any]:
     if running.task.done():
         running.task.result()  # It raises the search's exception, if any.
     cursor_range = buffer.lines.get_range(offset, offset)
-    texts = completer.format_continuations(document, offset, running.search.get_texts())
     return {
-        "items": [{"insertText": text, "range": cursor_range} for text in texts],
+        "items": [{"insertText": text, "range": cursor_range} for text in get_texts()],
         "isIncomplete": not running.search.is_finished,
     }
 
