@@ -20,7 +20,7 @@ _PATTERN = re.compile(r"(?P<before>[^\[]*)\[(?P<wrong>.*?)(?: ?> ?(?P<right>[^<>
 _ANY_TOKEN = ""
 """The atom that every token has."""
 _BITS_PER_WORD = 64
-_MAX_CACHED_FORMS = 1 << 15
+_MAX_CACHED_FORMS = 1 << 12
 """Bounds the memory of the cached masks."""
 
 

@@ -9,7 +9,7 @@ import lzma
 import math
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from zlib import crc32
 
@@ -38,6 +38,8 @@ _MIN_NEW_LANGUAGE_LOG_ODDS = 8.0
 _MIN_WORD_LOG_ODDS = 2.0
 """Likewise for one word. A word that both languages use often, or that neither lists, has less."""
 _MIN_NEW_LANGUAGE_WORDS = 2
+_MAX_HASHED_LANGUAGES = 6
+"""More than one identification compares. Each takes 0.4 MB, and 40 ms to load."""
 
 
 class WordFrequencies:
@@ -87,7 +89,7 @@ def load_frequencies(language: str) -> WordFrequencies:
     return WordFrequencies(_read_model_text(language), Orthography(language))
 
 
-@cache
+@lru_cache(_MAX_HASHED_LANGUAGES)
 def _load_hashed_probabilities(language: str) -> tuple[Ints, Floats]:
     """Return the sorted hashes of the words of `language`, and their probabilities.
 

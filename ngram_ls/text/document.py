@@ -14,7 +14,7 @@ from ngram_ls.text.tokens import Tokens, tokenize_mask, tokenize_masks
 
 _INITIAL_WINDOW_SIZE = 256
 """In characters on each side of an edit: a few lines, which hold most inline markup."""
-_MAX_UNUSED_CHUNKS = 2000
+_MAX_UNUSED_SYMBOLS = 2000
 """The symbol table is rebuilt after about this many keystrokes, which amortizes the cost."""
 _MAX_SOURCE_CODE_WINDOW_SIZE = 1024
 """Lexing is slow, so the distant effects of a quote or comment delimiter wait for `reparse_document`."""
@@ -89,7 +89,8 @@ class Document:
         edit = TextEdit(start, end, text)
         source = self.source_buffer.apply_edit(edit) if new_source is None else new_source
         document = self._apply_mask_edit(source, self._compute_mask_edit(edit))
-        if len(self.tokens.table.chunks) > len(self.tokens) + _MAX_UNUSED_CHUNKS:
+        table = self.tokens.table
+        if max(len(table.chunks), len(table.forms)) > len(self.tokens) + _MAX_UNUSED_SYMBOLS:
             # The table is append-only, so it has kept every prefix that was typed.
             return replace(document, tokens=tokenize_mask(document.mask, SymbolTable()))
         return document

@@ -1,4 +1,5 @@
 import random
+from itertools import product
 
 import pytest
 
@@ -60,11 +61,19 @@ def test_an_unclosed_fence_masks_the_rest_without_a_reparse():
 
 
 def test_the_chunk_cache_stays_bounded(monkeypatch):
-    monkeypatch.setattr(document_module, "_MAX_UNUSED_CHUNKS", 20)
+    monkeypatch.setattr(document_module, "_MAX_UNUSED_SYMBOLS", 20)
     document = Document.parse("a", FORMATS["text"])
     for length in range(200):
         document = document.apply_edit(0, len(document.source), "b" * length + " c")
     assert len(document.tokens.table.chunks) < 30
+
+
+def test_the_forms_of_typed_prefixes_stay_bounded(monkeypatch):
+    monkeypatch.setattr(document_module, "_MAX_UNUSED_SYMBOLS", 20)
+    document = Document.parse("a b", FORMATS["text"])
+    for first, second in product("cdefghijkl", repeat=2):
+        document = document.apply_edit(3, len(document.source), first + second)
+    assert len(document.tokens.table.forms) < 30
 
 
 @pytest.mark.parametrize(

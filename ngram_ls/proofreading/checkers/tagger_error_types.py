@@ -29,7 +29,7 @@ _NEEDLESS_CAPITAL = ErrorType(
     "capitalization", "“{text}” needs no capital here.", -1.0, priority=Priority.TAGGED_WORD, family=ErrorFamily.WORD
 )
 """Its threshold is below 0, since the training essays have fewer such capitals than people's."""
-_MAX_CACHED_TAGS = 1 << 14
+_MAX_CACHED_TAGS = 1 << 9
 
 
 @lru_cache(_MAX_CACHED_TAGS)

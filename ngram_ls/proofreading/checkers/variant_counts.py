@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable
+from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -19,6 +20,7 @@ MIN_PREFERRED_COUNT = 4
 """Against one use of the other variant. It grows with the square of those uses, since repeated use is a choice."""
 _CATEGORY_COUNT = 5
 """Of `Dialects.get_categories`."""
+_MAX_CACHED_QUERIES = 1 << 15
 _MAX_BIGRAM_COUNT = 2000
 """A more frequent bigram is undercounted."""
 Compounds = dict[str, Counter[str]]
@@ -69,8 +71,8 @@ class CorpusVariants:
         self._model = model
         self.total_counts = CorpusCounts(model, slice(None))
         self._last_document: tuple[str | None, CorpusCounts] | None = None
-        self._forms_by_word: dict[str, list[tuple[int, str]]] = {}
-        self._bigram_positions: dict[tuple[str, str], Ints] = {}
+        self.get_forms = lru_cache(_MAX_CACHED_QUERIES)(self._list_forms)
+        self._get_bigram_positions = lru_cache(_MAX_CACHED_QUERIES)(self._find_bigram_positions)
 
     def get_document_counts(self, name: str | None) -> CorpusCounts:
         """Return the counts of the saved version of the document `name`."""
@@ -82,22 +84,21 @@ class CorpusVariants:
 
     def count_bigram(self, first: str, second: str, excluded_range: slice) -> int:
         """Return how often the corpus has the words `first` and `second` in a row, outside `excluded_range`."""
-        if (first, second) not in self._bigram_positions:
-            corpus = self._model.corpus
-            ids = corpus.model.vocabulary.get_ids([first, second])
-            positions = sample_ngram_positions(corpus, ids.tolist(), _MAX_BIGRAM_COUNT)
-            is_match = corpus.word_of_form.take(corpus.form_ids.take(positions - 1)) == ids[0]
-            self._bigram_positions[first, second] = positions[is_match & (ids != UNKNOWN).all()]
-        positions = self._bigram_positions[first, second]
+        positions = self._get_bigram_positions(first, second)
         return int(np.count_nonzero((positions < excluded_range.start) | (positions >= excluded_range.stop)))
 
-    def get_forms(self, word: str) -> list[tuple[int, str]]:
+    def _find_bigram_positions(self, first: str, second: str) -> Ints:
+        corpus = self._model.corpus
+        ids = corpus.model.vocabulary.get_ids([first, second])
+        positions = sample_ngram_positions(corpus, ids.tolist(), _MAX_BIGRAM_COUNT)
+        is_match = corpus.word_of_form.take(corpus.form_ids.take(positions - 1)) == ids[0]
+        return positions.compress(is_match & (ids != UNKNOWN).all())
+
+    def _list_forms(self, word: str) -> list[tuple[int, str]]:
         """Return the corpus form id and the text of each surface form of `word`."""
-        if word not in self._forms_by_word:
-            corpus = self._model.corpus
-            form_ids = corpus.get_form_range(corpus.model.vocabulary.get_id(word))
-            self._forms_by_word[word] = [(form_id, corpus.forms[form_id]) for form_id in form_ids]
-        return self._forms_by_word[word]
+        corpus = self._model.corpus
+        form_ids = corpus.get_form_range(corpus.model.vocabulary.get_id(word))
+        return [(form_id, corpus.forms[form_id]) for form_id in form_ids]
 
 
 class VariantCounts:
