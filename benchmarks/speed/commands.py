@@ -38,10 +38,16 @@ def measure_first_check(workspace: Workspace, repeat_count: int = _REPEAT_COUNT)
 
 def measure_check_with_grammar(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
     paths, prose = copy_checked_documents(corpus, workspace)
-    usage = measure_first_check(workspace)
     path = f"First `check` of {len(prose.split()):,} words in {len(paths)} files, grammar on"
     command = peers.build_harper_command(paths)
-    harper = command and workspace.measure_commands(command)
+    # The programs alternate, so that a change in the machine's speed affects both.
+    rounds = [
+        (measure_first_check(workspace, 1), command and workspace.measure_commands(command))
+        for _ in range(_REPEAT_COUNT)
+    ]
+    usages, harper_usages = zip(*rounds, strict=True)
+    usage = statistics.median_low(usages)
+    harper = command and statistics.median_low(harper_usages)
     yield compare_seconds(path, usage.seconds, "Harper, on one thread", harper and harper.seconds)
     yield compare_seconds("The same, in CPU time", usage.cpu_seconds, "Harper", harper and harper.cpu_seconds)
     command = peers.build_languagetool_command(paths)

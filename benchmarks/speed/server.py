@@ -3,7 +3,7 @@
 import statistics
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, nullcontext
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from benchmarks.speed.harness import (
 from ngram_ls.server.check_scheduler import DEBOUNCE_SECONDS
 
 _KEYSTROKE_COUNT = 1500
+_ROUND_KEYSTROKE_COUNT = 150
 _KEY_INTERVAL_SECONDS = 0.04
 """For the paced row: that of the fastest pairs of keys in real typing."""
 _REPEAT_COUNT = 3
@@ -53,17 +54,27 @@ def _time_keys(press_key: Callable[[str], object], keys: str, interval_seconds: 
     return seconds
 
 
-def _time_presage(corpus: Corpus, directory: Path, keys: str, paced_keys: str) -> tuple[list[float], list[float]]:
-    """Return Presage's seconds for each of `keys` and of `paced_keys`, or empty lists if it is not installed."""
-    if not peers.Presage.is_installed():
-        return [], []
-    with closing(peers.Presage(corpus.training_prose, directory)) as presage:
+def _time_beside_presage(
+    buffer: Buffer, presage: peers.Presage | None, keys: str, interval_seconds: float
+) -> tuple[list[float], list[float]]:
+    """Return the seconds for each of `keys` in `buffer`, and in `presage` if it is installed.
 
-        def press_key(key: str) -> None:
-            presage.type(key)
-            presage.suggest("")
+    The two alternate, so that a change in the machine's speed affects both.
+    """
 
-        return _time_keys(press_key, keys, 0), _time_keys(press_key, paced_keys, _KEY_INTERVAL_SECONDS)
+    def press_presage_key(key: str) -> None:
+        presage.type(key)
+        presage.suggest("")
+
+    seconds = []
+    presage_seconds = []
+    for start in range(0, len(keys), _ROUND_KEYSTROKE_COUNT):
+        round_keys = keys[start : start + _ROUND_KEYSTROKE_COUNT]
+        seconds += time_keystrokes(buffer, round_keys, interval_seconds)
+        buffer.get_diagnostics()  # So that no check runs while Presage is timed.
+        if presage:
+            presage_seconds += _time_keys(press_presage_key, round_keys, interval_seconds)
+    return seconds, presage_seconds
 
 
 def time_edit(buffer: EditableBuffer, offset: int) -> float:
@@ -95,12 +106,12 @@ def measure_keystrokes(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
     workspace.copy_files(corpus.training_paths)
     keys = corpus.held_out_prose[:_KEYSTROKE_COUNT]
     paced_keys = corpus.held_out_prose[_KEYSTROKE_COUNT : _KEYSTROKE_COUNT * 3 // 2]
-    with workspace.start_server() as server:
+    presage = peers.Presage(corpus.training_prose, workspace.directory) if peers.Presage.is_installed() else None
+    with workspace.start_server() as server, closing(presage) if presage else nullcontext():
         buffer = Buffer(server, workspace.root / "new.md")
         buffer.get_diagnostics()
-        idle_seconds = time_keystrokes(buffer, keys)
-        paced_seconds = time_keystrokes(buffer, paced_keys, _KEY_INTERVAL_SECONDS)
-        buffer.get_diagnostics()
+        idle_seconds, presage_seconds = _time_beside_presage(buffer, presage, keys, 0)
+        paced_seconds, paced_presage_seconds = _time_beside_presage(buffer, presage, paced_keys, _KEY_INTERVAL_SECONDS)
         time.sleep(2)
         memory_mb = server.get_resident_mb()
         cpu_seconds = server.get_cpu_seconds()
@@ -118,7 +129,6 @@ def measure_keystrokes(corpus: Corpus, workspace: Workspace) -> Iterator[Row]:
             busy_seconds += time_keystrokes(buffer, key)
             if book.uri in server.statuses:
                 break
-    presage_seconds, paced_presage_seconds = _time_presage(corpus, workspace.directory, keys, paced_keys)
     yield _compare_keystrokes("Keystroke to completion list", idle_seconds, presage_seconds)
     path = f"The same with {1000 * _KEY_INTERVAL_SECONDS:.0f} ms between keys"
     yield _compare_keystrokes(path, paced_seconds, paced_presage_seconds)
