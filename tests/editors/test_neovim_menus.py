@@ -219,6 +219,8 @@ def test_continuation_replaces_open_menu(editor):
 def test_accept_key_takes_selected_item(editor):
     start_draft(editor)
     editor.type_until("It is import", lambda: len(editor.get_menu_words()) > 2)
+    editor.wait_for_reaction_time()  # nvim-cmp can still show the previous letter's list until its timers expire.
+    editor.wait_until_idle()
     words = editor.get_menu_words()
     editor.press_keys("<C-n>")
     editor.press_keys("<C-n>")

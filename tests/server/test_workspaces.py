@@ -33,6 +33,9 @@ def test_previous_corpus_is_unmapped(start_editor):
         editor.wait_for_training(lambda: buffer.send_notification("textDocument/didSave"))
         buffer.send_request("ngram/perplexity")
         buffer.get_labels()
+    # The checker keeps a snapshot until it has started a check with the next one.
+    buffer.type_text(" ")
+    buffer.get_diagnostics()
     for process in editor.list_processes()[0], editor.find_worker("checker"):
         assert sum(".corpus" in mapped.path for mapped in process.memory_maps()) == 1
 

@@ -3,12 +3,13 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ngram_ls.adaptation.adapted_model import AdaptedModel
+from ngram_ls.adaptation.corpus import Corpus
 from ngram_ls.adaptation.word_positions import sample_ngram_positions
 from ngram_ls.arrays import Floats, Ints
 from ngram_ls.lm.trie import pack_keys
@@ -71,8 +72,9 @@ class CorpusVariants:
         self._model = model
         self.total_counts = CorpusCounts(model, slice(None))
         self._last_document: tuple[str | None, CorpusCounts] | None = None
-        self.get_forms = lru_cache(_MAX_CACHED_QUERIES)(self._list_forms)
-        self._get_bigram_positions = lru_cache(_MAX_CACHED_QUERIES)(self._find_bigram_positions)
+        # A cached method would make a reference cycle, which keeps an outdated corpus mapped.
+        self.get_forms = lru_cache(_MAX_CACHED_QUERIES)(partial(_list_forms, model.corpus))
+        self._get_bigram_positions = lru_cache(_MAX_CACHED_QUERIES)(partial(_find_bigram_positions, model.corpus))
 
     def get_document_counts(self, name: str | None) -> CorpusCounts:
         """Return the counts of the saved version of the document `name`."""
@@ -87,18 +89,18 @@ class CorpusVariants:
         positions = self._get_bigram_positions(first, second)
         return int(np.count_nonzero((positions < excluded_range.start) | (positions >= excluded_range.stop)))
 
-    def _find_bigram_positions(self, first: str, second: str) -> Ints:
-        corpus = self._model.corpus
-        ids = corpus.model.vocabulary.get_ids([first, second])
-        positions = sample_ngram_positions(corpus, ids.tolist(), _MAX_BIGRAM_COUNT)
-        is_match = corpus.word_of_form.take(corpus.form_ids.take(positions - 1)) == ids[0]
-        return positions.compress(is_match & (ids != UNKNOWN).all())
 
-    def _list_forms(self, word: str) -> list[tuple[int, str]]:
-        """Return the corpus form id and the text of each surface form of `word`."""
-        corpus = self._model.corpus
-        form_ids = corpus.get_form_range(corpus.model.vocabulary.get_id(word))
-        return [(form_id, corpus.forms[form_id]) for form_id in form_ids]
+def _find_bigram_positions(corpus: Corpus, first: str, second: str) -> Ints:
+    ids = corpus.model.vocabulary.get_ids([first, second])
+    positions = sample_ngram_positions(corpus, ids.tolist(), _MAX_BIGRAM_COUNT)
+    is_match = corpus.word_of_form.take(corpus.form_ids.take(positions - 1)) == ids[0]
+    return positions.compress(is_match & (ids != UNKNOWN).all())
+
+
+def _list_forms(corpus: Corpus, word: str) -> list[tuple[int, str]]:
+    """Return the corpus form id and the text of each surface form of `word`."""
+    form_ids = corpus.get_form_range(corpus.model.vocabulary.get_id(word))
+    return [(form_id, corpus.forms[form_id]) for form_id in form_ids]
 
 
 class VariantCounts:
