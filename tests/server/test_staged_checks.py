@@ -140,7 +140,8 @@ def test_edit_abandons_slow_stage(editor):
     buffer.get_labels()
     (editor.root / "blocked").unlink()
     buffer.get_status()
-    assert list_events(buffer) == [["wrold"], ["purple", "wrold"], "status"]
+    # If the model had started before the edit, it reads the edited passage before the first report.
+    assert list_events(buffer) in ([["wrold"], ["purple", "wrold"], "status"], [["purple", "wrold"], "status"])
     assert [status["version"] for status in editor.get_messages("ngram/status") if status["uri"] == buffer.uri] == [2]
     buffer.send_notification("textDocument/didClose")
 
