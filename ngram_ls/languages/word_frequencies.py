@@ -2,14 +2,16 @@
 
 A file is XZ-compressed UTF-8. Its first line has one character for each form, which encodes the form's probability.
 Each other line is a surface form. They are in the order of their lower-case words, so a prefix is a range.
+
+A few typos can make any language a candidate for identification. So a second file, which is mapped and needs no parsing,
+has the probability of each word by its hash.
 """
 
-import io
 import lzma
 import math
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from pathlib import Path
 from zlib import crc32
 
@@ -19,6 +21,7 @@ from ngram_ls.arrays import Bools, Floats, Ints
 from ngram_ls.bundled import get_bundled_path
 from ngram_ls.languages.orthography import Orthography
 from ngram_ls.languages.profiles import get_function_words
+from ngram_ls.lm import arrayfile
 
 UNLISTED_WORD_PROBABILITY = 1e-7
 """That of a correct word that a model lacks: about a fifth of that of its rarest word."""
@@ -38,8 +41,8 @@ _MIN_NEW_LANGUAGE_LOG_ODDS = 8.0
 _MIN_WORD_LOG_ODDS = 2.0
 """Likewise for one word. A word that both languages use often, or that neither lists, has less."""
 _MIN_NEW_LANGUAGE_WORDS = 2
-_MAX_HASHED_LANGUAGES = 6
-"""More than one identification compares. Each takes 0.4 MB, and 40 ms to load."""
+_HASHES_SUFFIX = ".hashes"
+_HASHES_KIND = "table of word frequencies"
 
 
 class WordFrequencies:
@@ -86,25 +89,25 @@ class WordFrequencies:
 @cache
 def load_frequencies(language: str) -> WordFrequencies:
     """Return the model of `language`, an ISO 639 code. It is empty if none is bundled."""
-    return WordFrequencies(_read_model_text(language), Orthography(language))
+    path = _get_model_path(language)
+    return WordFrequencies(lzma.decompress(path.read_bytes()).decode() if path.exists() else "", Orthography(language))
 
 
-@lru_cache(_MAX_HASHED_LANGUAGES)
-def _load_hashed_probabilities(language: str) -> tuple[Ints, Floats]:
-    """Return the sorted hashes of the words of `language`, and their probabilities.
-
-    They take a twentieth of the memory of the words. A few typos can make any language a candidate for identification.
-    """
-    codes, _, lines = _read_model_text(language).partition("\n")
-    # A list of the words would leave megabytes of fragmented heap.
-    words = map(bytes.rstrip, io.BytesIO(Orthography(language).to_lower_case(lines).encode()))
-    hashes, indices = np.unique(np.fromiter(map(crc32, words), np.uint32), return_inverse=True)
-    return hashes, np.bincount(indices, _decode_probabilities(codes)).astype(np.float32)
+@cache
+def _load_hashed_probabilities(language: str) -> tuple[Ints, Floats] | None:
+    """Return the sorted hashes of the words of `language` and their probabilities, or None if no model is bundled."""
+    path = _get_model_path(language).with_suffix(_HASHES_SUFFIX)
+    if not path.exists():
+        return None
+    return arrayfile.read_arrays(path, _HASHES_KIND, lambda arrays, _: (arrays["hashes"], arrays["probabilities"]))
 
 
-def _read_model_text(language: str) -> str:
-    path = get_bundled_path("models") / "frequencies" / f"{language}.xz"
-    return lzma.decompress(path.read_bytes()).decode() if path.exists() else ""
+def _get_model_path(language: str) -> Path:
+    return get_bundled_path("models") / "frequencies" / f"{language}.xz"
+
+
+def _hash_words(words: Sequence[str]) -> Ints:
+    return np.fromiter(map(crc32, map(str.encode, words)), np.uint32, len(words))
 
 
 def _decode_probabilities(codes: str) -> Floats:
@@ -118,10 +121,10 @@ def estimate_probabilities(words: Sequence[str], english_probabilities: Floats, 
     `english_probabilities` is 0 for a word that is not English. No result is 0.
     """
     rows = [english_probabilities]
-    word_hashes = np.fromiter(map(crc32, map(str.encode, words)), np.uint32, len(words))
+    word_hashes = _hash_words(words)
     for language in languages:
-        hashes, probabilities = _load_hashed_probabilities(language)
-        if len(hashes):
+        if table := _load_hashed_probabilities(language):
+            hashes, probabilities = table
             indices = hashes.searchsorted(word_hashes).clip(max=len(hashes) - 1)
             row = np.where(hashes[indices] == word_hashes, probabilities[indices], 0).astype(np.float64)
             row += UNLISTED_WORD_PROBABILITY * (english_probabilities == 0)
@@ -134,10 +137,13 @@ def estimate_probabilities(words: Sequence[str], english_probabilities: Floats, 
 
 
 def write_frequencies(path: Path, probabilities: Mapping[str, float], orthography: Orthography) -> None:
-    """Write the `probabilities` of surface forms to `path`."""
+    """Write the `probabilities` of surface forms to `path`, and those of the hashed words beside it."""
     forms = sorted(probabilities, key=lambda form: (orthography.to_lower_case(form), form))
     codes = "".join(chr(_FIRST_CODE + round(-_STEPS_PER_NAT * math.log(probabilities[form]))) for form in forms)
     path.write_bytes(lzma.compress("\n".join([codes, *forms]).encode()))
+    hashes, indices = np.unique(_hash_words(list(map(orthography.to_lower_case, forms))), return_inverse=True)
+    arrays = {"hashes": hashes, "probabilities": np.bincount(indices, _decode_probabilities(codes)).astype(np.float32)}
+    arrayfile.write_arrays(path.with_suffix(_HASHES_SUFFIX), _HASHES_KIND, arrays, mode=0o644)
 
 
 def is_new_language_evident(word_log_odds: Floats) -> bool:

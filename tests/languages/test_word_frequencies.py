@@ -1,13 +1,19 @@
 import lzma
 import random
 
+import numpy as np
 import pytest
 
 from ngram_ls.bundled import get_bundled_path
 from ngram_ls.languages.orthography import Orthography
 from ngram_ls.languages.profiles import load_profiles
 from ngram_ls.languages.spanish import iterate_enclitic_hosts
-from ngram_ls.languages.word_frequencies import WordFrequencies, load_frequencies, write_frequencies
+from ngram_ls.languages.word_frequencies import (
+    WordFrequencies,
+    estimate_probabilities,
+    load_frequencies,
+    write_frequencies,
+)
 
 
 def test_completions_match_a_scan(tmp_path):
@@ -29,12 +35,15 @@ def test_completions_match_a_scan(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "path", sorted((get_bundled_path("models") / "frequencies").iterdir()), ids=lambda path: path.stem
+    "path", sorted((get_bundled_path("models") / "frequencies").glob("*.xz")), ids=lambda path: path.stem
 )
 def test_a_bundled_model_is_of_its_language(path):
     frequencies = load_frequencies(path.stem)
     assert 0.8 < frequencies.probabilities.sum() < 1.05
     assert sum(map(frequencies.get_probability, load_profiles()[path.stem].function_words)) > 0.05
+    words = random.Random(0).sample(frequencies.words, 200)
+    hashed_probabilities = estimate_probabilities(words, np.zeros(len(words)), [path.stem])[1]
+    assert hashed_probabilities == pytest.approx(list(map(frequencies.get_probability, words)), rel=1e-5, abs=3e-7)
 
 
 @pytest.mark.parametrize(
