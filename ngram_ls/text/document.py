@@ -18,6 +18,11 @@ _MAX_UNUSED_SYMBOLS = 2000
 """The symbol table is rebuilt after about this many keystrokes, which amortizes the cost."""
 _MAX_SOURCE_CODE_WINDOW_SIZE = 1024
 """Lexing is slow, so the distant effects of a quote or comment delimiter wait for `reparse_document`."""
+_MIN_AGREEMENT_MARGIN = 8
+"""In characters. The margin shrinks as the window grows: a link nearby may have its definition outside any window."""
+_MAX_EXTENSION_FACTOR = 8
+"""In window sizes: how far the start of a window may move back to a line of prose."""
+_LETTER = re.compile(r"[^\W\d_]")
 _PROBE = "X"
 _UNCLOSED_EMPHASIS = re.compile(r"""(?<![^\s("“‘*])(_{1,2}|/)[^\W\d_]*+(?:['’-][^\W\d_]++)*+\Z""")
 _OPENING_QUOTE = re.compile(r"""[=:] *(['"])""")
@@ -186,13 +191,14 @@ class Document:
     def _compute_mask_edit(self, edit: TextEdit) -> TextEdit:
         """Return the edit of the mask that corresponds to `edit` of the source.
 
-        It masks a window of lines around `edit`, and widens the window until its mask agrees with the document's.
+        It masks a window of lines around `edit`, and widens the window until its mask agrees with the document's
+        within a margin of the change.
         """
         source = self.source_buffer
         mask = self.mask_buffer
         window_size = _INITIAL_WINDOW_SIZE
         while True:
-            window_start, window_end = self._find_window(edit.start - window_size, edit.end + window_size)
+            window_start, window_end = self._find_window(edit, window_size)
             after = _mask_window(
                 self.format,
                 source.get_slice(window_start, edit.start) + edit.text + source.get_slice(edit.end, window_end),
@@ -200,28 +206,53 @@ class Document:
             if window_start == 0 and window_end == len(source):
                 return TextEdit.from_difference(self.mask, after)
             before = _mask_window(self.format, source.get_slice(window_start, window_end))
-            start, end, text = TextEdit.from_difference(before, after)
-            low = max(0, min(window_start + start, edit.start) - window_size // 2)
-            high = min(len(source), max(window_start + end, edit.end) + window_size // 2)
+            # In a run of equal mask codes, such as a code block, the difference could be anywhere.
+            start, end, text = TextEdit.from_difference(before, after, edit.start - window_start)
+            low = window_start + start
+            high = max(window_start + end, edit.end)
+            is_enclosed = window_start <= max(0, low - window_size // 2) and (
+                min(len(source), high + window_size // 2) <= window_end
+            )
+            margin = max(_MIN_AGREEMENT_MARGIN, _INITIAL_WINDOW_SIZE**2 // (2 * window_size))
+            low = max(0, low - margin)
+            high += margin
             if (self.format.is_source_code and window_size >= _MAX_SOURCE_CODE_WINDOW_SIZE) or (
-                window_start <= low
-                and high <= window_end
-                and before[low - window_start : high - window_start] == mask.get_slice(low, high)
+                is_enclosed and before[low - window_start : high - window_start] == mask.get_slice(low, high)
             ):
                 return TextEdit(window_start + start, window_start + end, text)
             window_size *= 4
 
-    def _find_window(self, low: int, high: int) -> tuple[int, int]:
-        """Return a span of whole lines that covers `low` and `high`. In source code it splits no string or comment."""
+    def _find_window(self, edit: TextEdit, size: int) -> tuple[int, int]:
+        """Return a span of whole lines with `size` characters or more on each side of `edit`.
+
+        In source code it splits no string or comment. Elsewhere it avoids starting in a block of code or a list item.
+        """
         source = self.source_buffer
         mask = self.mask_buffer
-        start, end = source.find_line_span(low, high)
+        start, end = source.find_line_span(edit.start - size, edit.end + size)
         if self.format.is_source_code:
             while start > 0 and mask.get_slice(start - 1, start) != SOURCE_CODE:
                 start = source.find_line_span(start - 1, start - 1)[0]
             while end < len(source) and mask.get_slice(end - 1, end) != SOURCE_CODE:
                 end = source.find_line_span(end, end)[1]
-        return start, end
+            return start, end
+        return self._find_prose_line_start(start, _MAX_EXTENSION_FACTOR * size), end
+
+    def _find_prose_line_start(self, line_start: int, max_distance: int) -> int:
+        """Return the start of the last unindented line with prose up to `line_start`, or else `line_start`.
+
+        A window that began inside a fenced block would take its closing fence for an opening one.
+        """
+        start = line_start
+        while start > 0:
+            end = self.source_buffer.find_line_span(start, start)[1]
+            is_indented = self.source_buffer.get_slice(start, start + 1).isspace()
+            if not is_indented and _LETTER.search(self.mask_buffer.get_slice(start, end)):
+                break
+            start = self.source_buffer.find_line_span(start - 1, start - 1)[0]
+            if line_start - start > max_distance:
+                return line_start
+        return start
 
     def _apply_mask_edit(self, source: TextBuffer, mask_edit: TextEdit) -> "Document":
         mask = self.mask_buffer.apply_edit(mask_edit)

@@ -1,6 +1,7 @@
 """An immutable string that supports repeated local edits without copying the whole text."""
 
 import re
+import sys
 from functools import cached_property
 from typing import NamedTuple
 
@@ -24,11 +25,11 @@ class TextEdit(NamedTuple):
     text: str
 
     @classmethod
-    def from_difference(cls, old_text: str, new_text: str) -> "TextEdit":
-        """Return the shortest single edit that turns `old_text` into `new_text`."""
+    def from_difference(cls, old_text: str, new_text: str, max_start: int = sys.maxsize) -> "TextEdit":
+        """Return the shortest single edit that turns `old_text` into `new_text` and starts by `max_start`."""
         from rapidfuzz.distance import Postfix, Prefix  # Slow to import, and `train` does not need it.
 
-        start = Prefix.similarity(old_text, new_text)
+        start = min(max_start, Prefix.similarity(old_text, new_text))
         suffix_length = min(Postfix.similarity(old_text, new_text), len(old_text) - start, len(new_text) - start)
         return cls(start, len(old_text) - suffix_length, new_text[start : len(new_text) - suffix_length])
 

@@ -1,4 +1,5 @@
 import random
+import re
 from itertools import product
 
 import pytest
@@ -58,6 +59,32 @@ def test_an_unclosed_fence_masks_the_rest_without_a_reparse():
     document = Document.parse("Some prose.\n\n" * 500, FORMATS["markdown"]).apply_edit(13, 13, "```\n")
     assert len(document.tokens) == 5
     assert document.get_cursor(len(document.source) - 4) is None
+
+
+@pytest.mark.parametrize(
+    "section",
+    [
+        "Some prose.\n\n```\n" + "let value = 1;\n" * 40 + "```\n\n",
+        "See [the notes] for details, and then continue.\n\n",
+        "- An item.\n\n" + "    Its second paragraph.\n" * 20 + "\n",
+    ],
+    ids=["code", "reference links", "lists"],
+)
+def test_an_edit_masks_a_small_part_of_a_long_document(section, monkeypatch):
+    source = section * (100_000 // len(section)) + "[the notes]: notes.md\n"
+    document = Document.parse(source, FORMATS["markdown"])
+    window_lengths = []
+
+    def mask_window(format, text):
+        window_lengths.append(len(text))
+        return format.mask_source(text)
+
+    monkeypatch.setattr(document_module, "_mask_window", mask_window)
+    offsets = [match.end() for match in re.finditer("prose|value|details|second", source)]
+    for offset in random.Random(0).sample(offsets, 8):
+        edited = document.apply_edit(offset, offset, ", too")
+        assert edited.mask == document.format.mask_source(edited.source)
+    assert max(window_lengths) < 5000
 
 
 def test_the_chunk_cache_stays_bounded(monkeypatch):
