@@ -5,8 +5,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from ngram_ls.adaptation.adapted_model import AdaptedModel
-from ngram_ls.adaptation.positional_index import sample_word_positions
-from ngram_ls.adaptation.word_positions import sample_ngram_positions
+from ngram_ls.adaptation.word_positions import find_word_positions, sample_ngram_positions
 from ngram_ls.arrays import Bools, Floats, Ints, MergedIds, concatenate_ranges
 from ngram_ls.lm.vocabulary import UNKNOWN
 from ngram_ls.prediction.base_statistics import get_base_statistics
@@ -48,7 +47,7 @@ class CorpusStatistics:
         """By workspace id, the occurrences that a hyphen follows."""
         corpus = self.model.corpus
         hyphen_id = self.model.vocabulary.to_workspace_id(self.base_statistics.hyphen_id)
-        positions = sample_word_positions(corpus.positional_index, hyphen_id, len(corpus.form_ids))
+        positions = find_word_positions(corpus, hyphen_id)
         word_ids = corpus.word_of_form.take(corpus.form_ids.take(positions - 1))
         return np.bincount(word_ids, minlength=len(self.model.vocabulary.workspace))
 
