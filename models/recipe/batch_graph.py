@@ -3,9 +3,7 @@
 Dynamic quantization takes its scale from all rows of a run. Here each scale is a constant, measured on a sample.
 """
 
-import tempfile
 from collections.abc import Mapping
-from pathlib import Path
 
 import numpy as np
 import onnx
@@ -85,7 +83,5 @@ class BatchGraphBuilder(GraphBuilder):
         """Return the lowest and highest value of `tensor` in the sample, or zero. Values beyond them saturate."""
         model = onnx.ModelProto.FromString(self._model.SerializeToString())
         model.graph.output.append(helper.make_tensor_value_info(tensor, TensorProto.FLOAT, None))
-        with tempfile.TemporaryDirectory() as directory:
-            onnx.save(model, graph_path := Path(directory, "partial.onnx"))
-            (values,) = create_session(graph_path).run(None, self._sample)
+        (values,) = create_session(model.SerializeToString()).run(None, self._sample)
         return np.array([values.min(initial=0), values.max(initial=0)])

@@ -21,12 +21,12 @@ __all__ = ["InferenceSession", "RunOptions", "create_session"]
 _LOG_FATAL_ONLY = 4
 
 
-def create_session(graph_path: Path) -> InferenceSession:
-    """Return a session for the graph at `graph_path` that runs on the calling thread, so uses no CPU when idle."""
+def create_session(graph: Path | bytes) -> InferenceSession:
+    """Return a session for the ONNX `graph` that runs on the calling thread, so uses no CPU when idle."""
     onnxruntime.disable_telemetry_events()  # For the Windows builds that ignore the environment variable.
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.inter_op_num_threads = 1
     options.enable_mem_pattern = False  # Input shapes change with every run.
     options.log_severity_level = _LOG_FATAL_ONLY  # A run that is terminated on purpose is logged as an error.
-    return InferenceSession(graph_path, options, providers=["CPUExecutionProvider"])
+    return InferenceSession(graph, options, providers=["CPUExecutionProvider"])

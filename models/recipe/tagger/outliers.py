@@ -2,12 +2,10 @@
 
 import argparse
 import json
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-import onnx
 
 from models.recipe.tagger.texts import read_marked_pairs, split_sentences
 from ngram_ls.bundled import get_bundled_path
@@ -46,9 +44,7 @@ def find_outlier_columns(source_directory: Path, sentences: Iterable[list[str]])
     builder.add_encoder("piece_ids")
     model = builder.finish_model(*builder.maximum_by_layer.values())
     splitter = PieceSplitter(source_directory / TOKENIZER_FILE)
-    with tempfile.TemporaryDirectory() as directory:
-        onnx.save(model, graph_path := Path(directory, "calibration.onnx"))
-        session = create_session(graph_path)
+    session = create_session(model.SerializeToString())
     runs = [session.run(None, {"piece_ids": splitter.split_sentence(forms)[0]}) for forms in sentences]
     return {
         name: sorted(np.max(maxima, axis=0).argsort()[-OUTLIER_COUNT:].tolist())
