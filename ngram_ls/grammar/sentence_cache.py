@@ -2,7 +2,6 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple, Protocol
@@ -105,6 +104,8 @@ class SentenceCache:
         batches = list(split_by_size(keys, token_counts.__getitem__, spec.batch_token_count))
         score_windows = spec.load_model().score_windows
         if min(thread_count, len(batches)) > 1:
+            from concurrent.futures import ThreadPoolExecutor  # A slow import.
+
             with ThreadPoolExecutor(thread_count) as executor:  # ONNX Runtime releases the GIL.
                 batch_outputs = list(executor.map(score_windows, batches))
         else:

@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
-from importlib.resources import files
 from importlib.util import find_spec
 from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
 from ngram_ls.errors import describe_missing_library
@@ -28,7 +28,7 @@ class LanguageProfile(NamedTuple):
 @cache
 def load_profiles() -> dict[str, LanguageProfile]:
     """Return the profiles by ISO 639-1 code."""
-    table = tomllib.loads(files(__package__).joinpath("profiles.toml").read_text("utf-8"))
+    table = tomllib.loads(Path(__file__).with_name("profiles.toml").read_text("utf-8"))
     return {
         code: LanguageProfile(name, package, frozenset(text.split())) for code, (name, package, text) in table.items()
     }

@@ -3,7 +3,7 @@
 A file is XZ-compressed UTF-8. Its first line has one character for each form, which encodes the form's probability.
 Each other line is a surface form. They are in the order of their lower-case words, so a prefix is a range.
 
-A few typos can make any language a candidate for identification. So a second file, which is mapped and needs no parsing,
+A few typos can make any language a candidate for identification. So a second file, which is mapped and not parsed,
 has the probability of each word by its hash.
 """
 

@@ -242,7 +242,8 @@ def _wait_for_timestamp_change(signatures: Iterable[FileSignature]) -> None:
 def compute_code_checksum() -> int:
     """Return a checksum of the package's source files, which serves as the version of all cached data."""
     checksum = 0
-    for directory, _, names in sorted(os.walk(Path(__file__).parents[1])):
+    for directory, subdirectories, names in os.walk(Path(__file__).parents[1]):
+        subdirectories[:] = sorted(name for name in subdirectories if name != "__pycache__")
         for name in sorted(name for name in names if name.endswith(".py")):
             checksum = crc32(Path(directory, name).read_bytes(), checksum)
     return checksum
