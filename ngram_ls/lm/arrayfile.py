@@ -11,19 +11,22 @@ import os
 import struct
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any, NamedTuple, TypeVar
 
 import numpy as np
-from zlib_ng.zlib_ng import crc32  # Equal to that of zlib, and four times as fast.
+from zlib_ng.zlib_ng import crc32, crc32_combine  # Equal to the checksum of zlib, and four times as fast.
 
 from ngram_ls.arrays import Array
 from ngram_ls.bundled import get_bundled_path
 from ngram_ls.errors import NgramError
 from ngram_ls.lm.splice import SplicedArray
+from ngram_ls.lm.threads import map_in_threads
 
 MAGIC = b"ngram-ls"
 VERSION = 1
@@ -36,6 +39,12 @@ _DTYPES = {dtype.str: dtype for dtype in (np.dtype(code).newbyteorder("<") for c
 
 Arrays = Mapping[str, Array]
 Loaded = TypeVar("Loaded")
+
+
+class _Block(NamedTuple):
+    offset: int
+    """In the file."""
+    get_rows: Callable[[], Array]
 
 
 @contextmanager
@@ -81,27 +90,47 @@ def write_arrays(
     header = json.dumps({"version": VERSION, "kind": kind, "facts": metadata or {}, "arrays": shapes}).encode()
     try:
         with write_atomically(path, mode, is_durable=is_durable) as file:
-            file.write(MAGIC + _UINT32.pack(0))
-            checksum = 0
-            for part in _iterate_parts(header, arrays):
-                checksum = crc32(part, checksum)
-                file.write(part)
+            header_part = _UINT32.pack(len(header)) + header
+            file.write(MAGIC + _UINT32.pack(0) + header_part)
+            checksum = _write_blocks(file, arrays, crc32(header_part))
             file.seek(len(MAGIC))
             file.write(_UINT32.pack(checksum))
     except OSError as error:
         raise NgramError(f"cannot write {path}: {error.strerror}") from error
 
 
-def _iterate_parts(header: bytes, arrays: Mapping[str, Array | SplicedArray]) -> Iterator[bytes | memoryview]:
-    """Yield all that follows the checksum."""
-    yield _UINT32.pack(len(header)) + header
-    size = _HEADER_START + len(header)
+def _write_blocks(file: IO[bytes], arrays: Arrays, checksum: int) -> int:
+    """Append `arrays` to `file`, and return `checksum` extended by the new bytes.
+
+    The thread that computes a block also checksums and writes it, while it is in the cache of that thread's core.
+    """
+    lock = threading.Lock()
+
+    def write_block(block: _Block) -> tuple[int, int]:
+        rows = block.get_rows()
+        data = np.ascontiguousarray(rows, rows.dtype.newbyteorder("<")).reshape(-1).view(np.uint8).data
+        with lock:
+            file.seek(block.offset)
+            file.write(data)
+        return crc32(data), len(data)
+
+    for block_checksum, size in map_in_threads(write_block, _iterate_blocks(arrays, file.tell())):
+        checksum = crc32_combine(checksum, block_checksum, size)
+    return checksum
+
+
+def _iterate_blocks(arrays: Mapping[str, Array | SplicedArray], offset: int) -> Iterator[_Block]:
+    """Yield the blocks of `arrays` and the padding before each array, from the file position `offset` on."""
     for array in arrays.values():
-        yield bytes(-size % _ALIGNMENT)
-        size += -size % _ALIGNMENT
-        for block in array.iterate_blocks() if isinstance(array, SplicedArray) else [array]:
-            yield np.ascontiguousarray(block, block.dtype.newbyteorder("<")).reshape(-1).view(np.uint8).data
-            size += block.nbytes
+        yield _Block(offset, partial(np.zeros, -offset % _ALIGNMENT, np.uint8))
+        offset += -offset % _ALIGNMENT
+        row_size = array.dtype.itemsize * math.prod(array.shape[1:])
+        if isinstance(array, SplicedArray):
+            for first in array.block_starts:
+                yield _Block(offset + first * row_size, partial(array.compute_block, first))
+        else:
+            yield _Block(offset, array.view)
+        offset += array.dtype.itemsize * math.prod(array.shape)
 
 
 def read_arrays(

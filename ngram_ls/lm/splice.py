@@ -1,7 +1,7 @@
 """Deletions from and insertions into a sorted array, applied in one pass to it and to its parallel arrays."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
@@ -9,9 +9,8 @@ from typing import cast
 import numpy as np
 
 from ngram_ls.arrays import Array, Bools, Ints, concatenate_ranges
-from ngram_ls.lm.threads import map_in_threads
 
-_BLOCK_SIZE = 1 << 16
+_BLOCK_SIZE = 1 << 17
 """In rows. A block stays in the CPU cache from its computation until it is written."""
 _MAX_COMPARED_STEPS = 16
 """With more changes of the shift, a binary search is faster than a comparison for each."""
@@ -152,13 +151,15 @@ class SplicedArray:
     def __getitem__(self, sorted_indices: Ints) -> Array:
         block_indices, counts = np.unique(sorted_indices // _BLOCK_SIZE, return_counts=True)
         parts = np.split(sorted_indices % _BLOCK_SIZE, counts.cumsum())
-        blocks = map(self._compute_block, (block_indices * _BLOCK_SIZE).tolist())
+        blocks = map(self.compute_block, (block_indices * _BLOCK_SIZE).tolist())
         return np.concatenate([self.rows[:0], *(block[part] for block, part in zip(blocks, parts, strict=False))])
 
-    def iterate_blocks(self) -> Iterator[Array]:
-        return map_in_threads(self._compute_block, range(0, len(self), _BLOCK_SIZE))
+    @property
+    def block_starts(self) -> range:
+        return range(0, len(self), _BLOCK_SIZE)
 
-    def _compute_block(self, first: int) -> Array:
+    def compute_block(self, first: int) -> Array:
+        """Return the block that starts at the new index `first`."""
         return self._compute_rows(first, min(first + _BLOCK_SIZE, len(self)))
 
     def _compute_rows(self, first: int, last: int) -> Array:

@@ -23,7 +23,7 @@ def test_splice_equals_list_operations(monkeypatch, seed):
     rows = np.arange(length)
     lazy = splice.apply_lazily(rows, splice.inserted_indices, np.full(len(points), -1))
     assert splice.apply_to(rows, -1).tolist() == expected
-    assert [row for block in lazy.iterate_blocks() for row in block.tolist()] == expected
+    assert [row for first in lazy.block_starts for row in lazy.compute_block(first).tolist()] == expected
     assert lazy[np.arange(0, len(expected), 9)].tolist() == expected[::9]
     new_indices = list(map(expected.index, kept))
     assert splice.index_map[kept].tolist() == new_indices
