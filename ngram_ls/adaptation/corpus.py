@@ -1,5 +1,6 @@
 """The workspace corpus: its tokens, indexes and n-gram model, as one immutable snapshot."""
 
+from bisect import bisect_left
 from collections.abc import Collection
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -185,8 +186,9 @@ class Corpus:
 
     def get_sentence_range(self, document_name: str | None) -> range:
         """Return the sentence indices of `document_name`, which are empty if it is not in the corpus."""
-        index = self._document_indices.get(document_name)
-        return range(0) if index is None else range(*self.document_starts[index : index + 2].tolist())
+        index = bisect_left(self.names, document_name or "")
+        is_present = self.names[index : index + 1] == [document_name]
+        return range(*self.document_starts[index : index + 2].tolist()) if is_present else range(0)
 
     def get_form_range(self, workspace_id: int) -> range:
         return range(*self.word_of_form.searchsorted(np.array([workspace_id, workspace_id + 1], np.int32)).tolist())
@@ -219,10 +221,6 @@ class Corpus:
         hashes = np.concatenate((self.sentence_hashes[sentences], extra_hashes))
         duplicates = self.long_sentences[_find_members(self.long_sentence_hashes, hashes)]
         return sort_distinct(sentences[self.is_counted[sentences]], duplicates)
-
-    @cached_property
-    def _document_indices(self) -> dict[str | None, int]:
-        return {name: index for index, name in enumerate(self.names)}
 
     @cached_property
     def _unique_sentences(self) -> dict[range, tuple[Ints, Ints]]:

@@ -1,8 +1,7 @@
 """What the corpus learns from markup: the source text of terms, macros that are words, and the names of notes."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property
-from pathlib import PurePosixPath
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -63,9 +62,8 @@ class DeclaredNames:
     @cached_property
     def note_names(self) -> list[str]:
         """The titles and aliases of the Markdown notes."""
-        titles = [PurePosixPath(name).stem for name in self._document_names if name.lower().endswith(_NOTE_SUFFIXES)]
         aliases = [alias for declarations in self._declarations for alias in declarations.get("aliases", ())]
-        return sorted({*filter(is_note_name, titles), *aliases})
+        return _list_note_names(tuple(self._document_names), tuple(aliases))
 
     @cached_property
     def proper_names(self) -> list[str]:
@@ -77,6 +75,13 @@ class DeclaredNames:
         """The capitalized words of `proper_names`, also as possessives."""
         words = [word for word in " ".join(self.proper_names).replace("-", " ").split() if word[0].isupper()]
         return frozenset(word + ending for word in words for ending in ("", "'s", "’s"))
+
+
+@lru_cache(1)  # A save seldom changes them, and the next keystroke waits for them.
+def _list_note_names(document_names: tuple[str, ...], aliases: tuple[str, ...]) -> list[str]:
+    names = [name for name in document_names if name.lower().endswith(_NOTE_SUFFIXES)]
+    titles = [name[name.rfind("/") + 1 : name.rfind(".")] for name in names]
+    return sorted({*filter(is_note_name, titles), *aliases})
 
 
 def _merge_definitions(macro_words_of_files: Iterable[dict[str, str]]) -> dict[str, str]:

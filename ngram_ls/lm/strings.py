@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ngram_ls.arrays import Array, Ints
+from ngram_ls.arrays import Array, Ints, concatenate_ranges
 
 _TERMINATOR = "\n"
 
@@ -31,6 +31,11 @@ class StringArray:
 
     def __getitem__(self, index: int) -> str:
         return self.utf8[self.starts[index] : self.starts[index + 1] - 1].tobytes().decode()
+
+    def get_strings(self, indices: Ints) -> list[str]:
+        starts = self.starts.take(indices)
+        utf8 = self.utf8.take(concatenate_ranges(starts, self.starts.take(indices + 1) - starts))
+        return utf8.tobytes().decode().split(_TERMINATOR)[:-1]
 
     def to_list(self) -> list[str]:
         return self.utf8.tobytes().decode().split(_TERMINATOR)[:-1]

@@ -5,7 +5,8 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from ngram_ls.adaptation.adapted_model import AdaptedModel
-from ngram_ls.adaptation.word_positions import find_word_positions, sample_ngram_positions
+from ngram_ls.adaptation.positional_index import sample_word_positions
+from ngram_ls.adaptation.word_positions import sample_ngram_positions
 from ngram_ls.arrays import Bools, Floats, Ints, MergedIds, concatenate_ranges
 from ngram_ls.lm.vocabulary import UNKNOWN
 from ngram_ls.prediction.base_statistics import get_base_statistics
@@ -47,13 +48,16 @@ class CorpusStatistics:
         """By workspace id, the occurrences that a hyphen follows."""
         corpus = self.model.corpus
         hyphen_id = self.model.vocabulary.to_workspace_id(self.base_statistics.hyphen_id)
-        positions = find_word_positions(corpus, hyphen_id)
+        positions = sample_word_positions(corpus.positional_index, hyphen_id, len(corpus.form_ids))
         word_ids = corpus.word_of_form.take(corpus.form_ids.take(positions - 1))
         return np.bincount(word_ids, minlength=len(self.model.vocabulary.workspace))
 
     @cached_property
     def most_frequent_words(self) -> list[str]:
-        ids = np.argsort(self.model.full_model.word_counts, kind="stable")[-_FREQUENT_WORD_COUNT:]
+        counts = self.model.full_model.word_counts
+        min_count = np.sort(counts)[-_FREQUENT_WORD_COUNT:][0]  # A stable sort of all takes ten times as long.
+        ids = np.flatnonzero(counts >= min_count)
+        ids = ids[counts[ids].argsort(kind="stable")[-_FREQUENT_WORD_COUNT:]]
         return self.model.vocabulary.workspace.get_words(ids)
 
     def get_document_indices(self, positions: Ints) -> Ints:

@@ -6,8 +6,9 @@ and two words. Each step is Dirichlet smoothing: (count + prior_weight * previou
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import chain, compress
 
 import numpy as np
 
@@ -22,6 +23,8 @@ from ngram_ls.text.markup_terms import find_code_tokens, get_term_key, read_term
 
 _MAX_CORPUS_TERMS = 5000
 """It bounds the time to index a snapshot, which a keystroke waits for."""
+_MAX_CACHED_TERMS = 2 * _MAX_CORPUS_TERMS
+"""The next snapshot has nearly the same terms."""
 _MAX_SAMPLED_USES = 100_000
 """Sampling can only make a shared term look private."""
 _MAX_PREFIX_MATCHES = 30
@@ -45,52 +48,74 @@ _UNUSED_LINK_COUNT = 0.3
 _MAX_CHARACTER = chr(0x10FFFF)
 
 
+class _KeyIndex:
+    """The ranks of terms, by the prefixes of their keys."""
+
+    def __init__(self, keys_by_rank: Sequence[Sequence[str]]) -> None:
+        keys = list(chain.from_iterable(keys_by_rank))
+        order = sorted(range(len(keys)), key=keys.__getitem__)
+        self._keys = list(map(keys.__getitem__, order))
+        key_counts = np.fromiter(map(len, keys_by_rank), np.intp)
+        self._ranks = np.arange(len(key_counts)).repeat(key_counts)[order]
+
+    def find_ranks(self, prefix: str) -> list[int]:
+        """Return the lowest _MAX_PREFIX_MATCHES ranks that have a key with `prefix`."""
+        start = bisect_left(self._keys, prefix)
+        end = bisect_left(self._keys, prefix + _MAX_CHARACTER, start)
+        return sorted(set(self._ranks[start:end].tolist()))[:_MAX_PREFIX_MATCHES]
+
+
 class TermIndex:
-    """The corpus's most frequent terms in the syntax of one format, and the links to its notes, by prefix."""
+    """The corpus's most frequent terms in the syntax of one format, and the links to its notes, by prefix.
+
+    The first keystroke after each save waits for the constructor.
+    """
 
     def __init__(self, model: AdaptedModel, format_name: str) -> None:
         self._corpus = corpus = model.corpus
         self._format_name = format_name
-        self._keys_by_term: dict[str, list[str]] = {}
         self.code_id = model.vocabulary.get_ids([CODE]).item()
         self.form_range = corpus.get_form_range(model.vocabulary.to_workspace_id(self.code_id))
         self._declared_names = get_declared_names(corpus)
         counts = corpus.form_counts[self.form_range.start : self.form_range.stop]
         form_ids = self.form_range.start + np.argsort(-counts, kind="stable")[:_MAX_CORPUS_TERMS]
-        terms = {corpus.forms[form_id].removeprefix(CODE): form_id for form_id in form_ids.tolist()}
-        self.form_ids = {term: form_id for term, form_id in terms.items() if self.list_keys(term)}
+        terms = [form.removeprefix(CODE) for form in corpus.forms.get_strings(form_ids)]
+        keys = list(map(self.list_keys, terms))
+        self.form_ids = dict(compress(zip(terms, form_ids.tolist(), strict=True), keys))
         """Most frequent first."""
         self.terms_by_form_id = {form_id: term for term, form_id in self.form_ids.items()}
-        links = [f"[[{name}]]" for name in self._declared_names.note_names]
-        self.note_links = set(links if self.list_keys("[[note]]") else ())
-        self._terms = [*self.form_ids, *sorted(self.note_links.difference(self.form_ids))]
-        # An unused link is found only by its brackets, since this writer may not use wiki links at all.
-        keys = [self.list_keys(term)[: None if term in self.form_ids else 1] for term in self._terms]
-        entries = sorted((key, rank) for rank, term_keys in enumerate(keys) for key in term_keys)
-        self._keys = [key for key, _ in entries]
-        self._ranks = [rank for _, rank in entries]
+        self._used_terms = list(self.form_ids)
+        self._used_term_index = _KeyIndex(list(filter(None, keys)))
+        note_names = self._declared_names.note_names if self.list_keys("[[note]]") else ()
+        self.note_links = {f"[[{name}]]" for name in note_names}
 
-    def list_keys(self, term: str) -> list[str]:
+    def list_keys(self, term: str) -> tuple[str, ...]:
         """Return the lower-case texts whose prefixes select `term`, or none if it is not a term of this format."""
-        if term not in self._keys_by_term:
-            self._keys_by_term[term] = self._compute_keys(term)
-        return self._keys_by_term[term]
-
-    def _compute_keys(self, term: str) -> list[str]:
-        key = get_term_key(term, self._format_name)
-        if key is None:
-            return []
-        word = self._declared_names.macro_words.get(key) if term.startswith(f"\\{key}") else None
-        return [normalize_word(text) for text in (term, key, word) if text]
+        keys, macro_name = _parse_term(term, self._format_name)
+        word = macro_name and self._declared_names.macro_words.get(macro_name)
+        return (*keys, normalize_word(word)) if word else keys
 
     def find_terms(self, normalized_prefix: str) -> list[str]:
         """Return the most frequent terms that have a key with `normalized_prefix`."""
         if not normalized_prefix:
-            return self._terms[:_MAX_PREFIX_MATCHES]
-        start = bisect_left(self._keys, normalized_prefix)
-        end = bisect_left(self._keys, normalized_prefix + _MAX_CHARACTER, start)
-        matching_ranks = sorted(set(self._ranks[start:end]))
-        return [self._terms[rank] for rank in matching_ranks[:_MAX_PREFIX_MATCHES]]
+            terms = self._used_terms[:_MAX_PREFIX_MATCHES]
+        else:
+            terms = [self._used_terms[rank] for rank in self._used_term_index.find_ranks(normalized_prefix)]
+        # An unused link is found only by its brackets, since this writer may not use wiki links at all.
+        if len(terms) < _MAX_PREFIX_MATCHES and not normalized_prefix:
+            terms += self._unused_links[:_MAX_PREFIX_MATCHES]
+        elif len(terms) < _MAX_PREFIX_MATCHES and normalized_prefix.startswith("["):
+            terms += [self._unused_links[rank] for rank in self._unused_link_index.find_ranks(normalized_prefix)]
+        return terms[:_MAX_PREFIX_MATCHES]
+
+    @cached_property
+    def _unused_links(self) -> list[str]:
+        return sorted(self.note_links.difference(self.form_ids))
+
+    @cached_property
+    def _unused_link_index(self) -> _KeyIndex:
+        links = self._unused_links
+        return _KeyIndex([[normalize_word(link)] if get_term_key(link, self._format_name) else [] for link in links])
 
     def is_in_several_documents(self, term: str) -> bool:
         return term in self.form_ids and bool(
@@ -163,6 +188,15 @@ class TermModel:
         if term in index.note_links:
             count += _UNUSED_LINK_COUNT
         return count * self._corpus_weight + self._local_probabilities.get(term, 0)
+
+
+@lru_cache(_MAX_CACHED_TERMS)
+def _parse_term(term: str, format_name: str) -> tuple[tuple[str, ...], str]:
+    """Return the keys of `term` that depend on no corpus, and its name if it is a macro, or else ""."""
+    key = get_term_key(term, format_name)
+    if key is None:
+        return (), ""
+    return tuple(normalize_word(text) for text in (term, key) if text), key if term.startswith(f"\\{key}") else ""
 
 
 def _find_document_uses(document: Document, cursor: Cursor) -> Iterator[tuple[str, int]]:
