@@ -14,6 +14,10 @@ from ngram_ls.text.files import MAX_DOCUMENT_BYTES
 from ngram_ls.text.text_buffer import TextBuffer, replace_surrogates
 
 TOO_LARGE_MESSAGE = f"is larger than {MAX_DOCUMENT_BYTES // 1_000_000} MB, so it gets no suggestions or checks"
+_MAX_MERGED_DISTANCE = 8000
+"""In characters. Masking this much takes about as long as a separate edit."""
+_MAX_SEPARATE_CHANGES = 16
+"""More are a replacement throughout the document, which is parsed once."""
 
 
 @dataclass
@@ -83,9 +87,14 @@ class Buffer:
         self._document = None
         self._checker_generation = None
 
-    def apply_change(self, range: Range | None, text: str) -> None:
+    def apply_change(self, range: Range | None, text: str, change_count: int = 1) -> None:
+        """Apply one of the `change_count` changes of a notification."""
         length = len(self.lines.text)
         start, end = self.lines.get_span(range) if range else (0, length)
+        # After a jump or with several cursors, one merged edit would mask all the text between the two positions.
+        is_distant = range and abs(start - self.cursor) > _MAX_MERGED_DISTANCE
+        if is_distant and self._document and change_count <= _MAX_SEPARATE_CHANGES and not self.is_too_large:
+            self.get_document()
         self.lines.replace_span(start, end, replace_surrogates(text))
         for edits in self._unparsed_edits, self._unsent_edits, self._unchecked_edits:
             edits.record_edit(start, length - end)

@@ -53,7 +53,7 @@ def _open_document(session: Session, params: _DidOpenParams) -> None:
 def _change_document(session: Session, params: _DidChangeParams) -> None:
     buffer = session.get_buffer(params.text_document.uri)
     for edit in params.content_changes:
-        buffer.apply_change(edit.range, edit.text)
+        buffer.apply_change(edit.range, edit.text, len(params.content_changes))
     buffer.version = params.text_document.version
     track_corrections(session, buffer)
     session.check_scheduler.schedule_check(buffer)
