@@ -55,7 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     _validate_options(args)
     gc.set_threshold(_GC_THRESHOLD)
-    inputs = InputDocuments(args, "Reading", will_check=True)
+    inputs = InputDocuments(args, "Reading")
     files = list(inputs.read_files())
     for engine in _group_by_engine(files) if args.neural else ():
         engine.enable_verification()

@@ -44,19 +44,11 @@ def select_workspace_root(args: argparse.Namespace, path: Path, fallback: Path |
     return root
 
 
-def create_trained_engine(
-    args: argparse.Namespace, root: Path | None, *, will_check: bool = False
-) -> tuple[Engine, TrainingResult]:
+def create_trained_engine(args: argparse.Namespace, root: Path | None) -> tuple[Engine, TrainingResult]:
     create_cache = bool(args.workspace) or is_explicit_workspace(root, map(Path, getattr(args, "paths", ())))
     engine = Engine(root, personal=not args.no_personal, model=getattr(args, "model", None), create_cache=create_cache)
-
-    def train_engine() -> TrainingResult:
-        with show_progress("Learning") as report_progress:
-            return engine.learn(report_progress)
-
-    if will_check:
-        engine.checks.warm_up_during_training(train_engine)
-    training_result = train_engine()
+    with show_progress("Learning") as report_progress:
+        training_result = engine.learn(report_progress)
     for problem in engine.problems:
         print_warning(problem)
     return engine, training_result
@@ -86,10 +78,9 @@ class CheckedFile(NamedTuple):
 class InputDocuments:
     """The documents of `args.paths`. An unreadable file, an invalid setting or an empty result sets `has_failed`."""
 
-    def __init__(self, args: argparse.Namespace, activity: str, *, will_check: bool = False) -> None:
+    def __init__(self, args: argparse.Namespace, activity: str) -> None:
         self._args = args
         self._activity = activity
-        self._will_check = will_check
         self._engines: dict[Path | None, Engine] = {}
         self._listings: dict[Path, DocumentListing] = {}
         self._skipped: dict[str, str] = {}
@@ -203,7 +194,7 @@ class InputDocuments:
 
     def _get_engine(self, path: Path, fallback: Path | None = None) -> Engine:
         if (root := select_workspace_root(self._args, path, fallback)) not in self._engines:
-            self._engines[root] = create_trained_engine(self._args, root, will_check=self._will_check)[0]
+            self._engines[root] = create_trained_engine(self._args, root)[0]
             self._reported_problems.update(self._engines[root].configuration_problems)
             self.has_failed |= bool(self._reported_problems)
         return self._engines[root]

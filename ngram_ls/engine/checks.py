@@ -1,6 +1,6 @@
 """The engine's checks: of one document, of many, and in steps. Accepted findings are left out of all three."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ from ngram_ls.errors import NgramError
 from ngram_ls.neural import installation, releases
 from ngram_ls.proofreading.findings import CheckOptions, Finding, Report
 from ngram_ls.text.document import Document
-from ngram_ls.text.formats import FORMATS, Format
+from ngram_ls.text.formats import Format
 from ngram_ls.workspace.configuration import Configuration
 from ngram_ls.workspace.scan import ProgressCallback
 from ngram_ls.workspace.suppressions import Suppressions
@@ -18,7 +18,6 @@ from ngram_ls.workspace.suppressions import Suppressions
 if TYPE_CHECKING:
     from ngram_ls.proofreading.session import CheckSession
 
-WARM_UP_TEXT = "This sentnce loads what teh first check would wait for."
 _MISSING_ENCODER_NOTICE = (
     "checking without the neural model, whose grammar part is missing: run `ngram-ls install neural` to add it"
 )
@@ -50,20 +49,6 @@ class Checks:
             raise error
         else:
             self._uses_encoder = True
-
-    def warm_up_during_training(self, train: Callable[[], object]) -> None:
-        """If no corpus is stored yet, run `train` in another process, and load the checkers in this one meanwhile.
-
-        The caller must train afterwards in any case, which usually just loads the cache.
-        """
-        from ngram_ls.workspace.parallel import run_beside
-
-        def check_sample() -> None:
-            document = Document.parse(WARM_UP_TEXT, FORMATS["markdown"])
-            self._host.get_snapshot().proofreader.check_document(document, self._get_options(False))
-
-        if self._host.is_first_generation_pending():
-            run_beside(train, check_sample)
 
     def check_document(self, document: Document) -> list[Finding]:
         proofreader = self._host.get_snapshot().proofreader

@@ -68,10 +68,6 @@ class ModelHost:
     def is_stale(self) -> bool:
         return not self._model and self.corpus_store.is_stale(self._configuration.settings, self.base_model)
 
-    def is_first_generation_pending(self) -> bool:
-        """Return whether `update_corpus` would read every file and store the result."""
-        return not self._model and self._should_store() and not self.corpus_store.cache.find_current_generation()
-
     def update_corpus(
         self, progress: ProgressCallback | None, rebuild: bool, saved_paths: Sequence[Path] = ()
     ) -> TrainingResult:
@@ -79,14 +75,11 @@ class ModelHost:
             return TrainingResult([], 0, {}, 0)
         store = self.corpus_store
         previous_corpus = store.corpus
+        # A run without personal settings must not store what they exclude, nor drop the directories that they add.
+        should_store = self._configuration.has_personal_scope()
+        should_store &= self._create_cache or store.cache.find_current_generation() is not None
         settings = self._configuration.settings
-        result = store.update_corpus(settings, self.base_model, progress, rebuild, self._should_store(), saved_paths)
+        result = store.update_corpus(settings, self.base_model, progress, rebuild, should_store, saved_paths)
         if store.corpus is not previous_corpus:
             self._snapshot = None
         return result
-
-    def _should_store(self) -> bool:
-        # A run without personal settings must not store what they exclude, nor drop the directories that they add.
-        if not self._configuration.has_personal_scope():
-            return False
-        return self._create_cache or self.corpus_store.cache.find_current_generation() is not None

@@ -41,17 +41,6 @@ def map_in_processes(
     return [results[index] if index in results else function(index) for index in range(len(costs))]
 
 
-def run_beside(background: Callable[[], object], foreground: Callable[[], object]) -> None:
-    """Call `background` in a forked process and `foreground` in this one, and wait for both.
-
-    It is for work that the caller would otherwise do later: neither runs without a fork, and `background` may fail.
-    """
-    with ExitStack() as stack:
-        if _can_fork() and (pipe := _start_process(lambda _: bool(background()), [0], stack)):
-            foreground()
-            pipe.read()
-
-
 def count_processes(costs: Sequence[int], max_process_count: int) -> int:
     """Return the number of processes, including this one, that `map_in_processes` uses for these arguments."""
     process_count = min(max_process_count, len(costs), sum(costs) // _MIN_PROCESS_COST)

@@ -178,25 +178,6 @@ assert engine.check_texts(texts, processes=2) == engine.check_texts(texts)
     subprocess.run([sys.executable, "-c", code], check=True, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
-@pytest.mark.parametrize(("background", "read_count"), [("engine.learn", 0), ("lambda: os._exit(1)", 3)])
-def test_the_first_training_runs_beside_the_warm_up(root, write, background, read_count):
-    code = f"""
-import os, sys
-from ngram_ls import Engine
-from ngram_ls.workspace.parallel import count_processes
-engine = Engine(sys.argv[1])
-engine.checks.warm_up_during_training({background})
-assert "onnxruntime" in sys.modules and count_processes([10**5] * 2, 2) == 2
-assert engine.learn().read == {read_count}
-findings = engine.check(engine.read(engine.root / "c.md"))
-fresh_engine = Engine.around(engine.root)
-assert findings and findings == fresh_engine.check(fresh_engine.read(engine.root / "c.md"))
-"""
-    command = [sys.executable, "-c", code, write(root, {"c.md": TYPO})]
-    subprocess.run(command, check=True, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
-
-
 @pytest.mark.parametrize(("line", "is_refused"), [(TYPO, True), ("1,2,3,4,5,6,7,8,9,10,11,12,13\n", False)])
 def test_oversized_plain_text_is_refused_unread(root, write, monkeypatch, line, is_refused):
     monkeypatch.setattr(scan, "MAX_BYTES", 20_000)

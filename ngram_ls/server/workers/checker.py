@@ -3,12 +3,12 @@
 from typing import assert_never
 
 from ngram_ls.engine import Engine
-from ngram_ls.engine.checks import WARM_UP_TEXT
 from ngram_ls.server.workers import jobs, reports, revision_results
 from ngram_ls.server.workers.buffer_copy import BufferCopy
 from ngram_ls.server.workers.certain_fix import find_certain_fix
 from ngram_ls.server.workers.job_loop import JobLoop
 
+_WARM_UP_TEXT = "This sentnce loads what teh first check would wait for."
 _SPARE_SENTENCE_COUNT = 200
 """The sentence cache holds this many besides two versions of each open sentence. Each edit leaves an outdated one."""
 
@@ -25,7 +25,7 @@ class _Checker:
             case jobs.WarmUp():
                 engine = self._get_engine(job.config)
                 # Without `ignore-patterns`, which could reveal a problem with no reply to report it in.
-                engine.checks.create_session(engine.open(WARM_UP_TEXT)).run_step(0)
+                engine.checks.create_session(engine.open(_WARM_UP_TEXT)).run_step(0)
             case jobs.AddWord():
                 self._get_engine(job.config).add_word(job.word, job.personal)
             case jobs.BlockWord():
