@@ -30,7 +30,8 @@ for _, client in ipairs(vim.lsp.get_clients()) do
     if request.type == "pending" then return false end
   end
 end
-return not (package.loaded.cmp and require("cmp").core.filter.running)
+local cmp = package.loaded.cmp
+return not (cmp and (cmp.core.filter.running or cmp.core.suspending))
 """
 _GET_MENU_WORDS = """
 local cmp, blink = package.loaded.cmp, package.loaded["blink.cmp"]

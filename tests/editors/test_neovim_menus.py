@@ -222,9 +222,9 @@ def test_accept_key_takes_selected_item(editor):
     editor.wait_for_reaction_time()  # nvim-cmp can still show the previous letter's list until its timers expire.
     editor.wait_until_idle()
     words = editor.get_menu_words()
-    editor.press_keys("<C-n>")
-    editor.press_keys("<C-n>")
-    editor.wait_until_idle()
+    for _ in range(2):
+        editor.press_keys("<C-n>")
+        editor.wait_until_idle()  # nvim-cmp does not insert a selection while the previous insertion is pending.
     selected_text = editor.get_text()
     assert selected_text.removeprefix("It is ") in words[1:]
     editor.press_keys("<C-l>")
