@@ -77,7 +77,7 @@ class Neovim:
     def wait_until_idle(self):
         """Wait until all LSP requests are answered and the menu is updated."""
         # The callbacks of a response are scheduled, and can send another request.
-        wait_until(lambda: all(self.run_lua(_IS_IDLE) for _ in range(4)))
+        wait_until(lambda: all(self.run_lua(_IS_IDLE) for _ in range(4)), min_interval_seconds=0.005)
 
     def wait_for_reaction_time(self):
         self.wait_until_idle()

@@ -66,7 +66,7 @@ def require_module(name):
         return skip_or_fail(f"{name} is not installed: install the `editors` extra")
 
 
-def wait_until(predicate, describe_state=None):
+def wait_until(predicate, describe_state=None, min_interval_seconds=0.03):
     """Return the first truthy result of `predicate`. On timeout, fail with the result of `describe_state`."""
     start_time = time.monotonic()
     while not (value := predicate()):
@@ -75,5 +75,5 @@ def wait_until(predicate, describe_state=None):
             f"timed out after {TIMEOUT_SECONDS} s: {describe_state() if describe_state else value!r}"
         )
         # The interval grows, so that polling does not starve the editor on a loaded machine.
-        time.sleep(min(0.03 + elapsed_seconds / 10, 1))
+        time.sleep(min(min_interval_seconds + elapsed_seconds / 10, 1))
     return value

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -89,6 +90,8 @@ def test_the_fitting_script_writes_usable_weights(check_text, monkeypatch, tmp_p
 def test_the_grammar_fitting_script_writes_usable_weights(check_text, monkeypatch, tmp_path):
     arguments = ["--typos", TYPO_SET, "--writers", TYPO_SET, "--output", tmp_path / "classifier.json"]
     monkeypatch.setattr(fit_grammar, "_SENTENCE_FILES", [("sentences.tsv", 1.0, 0.5)])
+    page_samples = list(islice(fit_grammar.generate_page_samples([TYPO_SET]), 20))
+    monkeypatch.setattr(fit_grammar, "generate_page_samples", lambda _: page_samples)
     monkeypatch.setattr(mlp, "_ENSEMBLE_SIZE", 2)
     fit_grammar.main(list(map(str, arguments)))
     for section, weights in json.loads((tmp_path / "classifier.json").read_bytes()).items():

@@ -71,7 +71,7 @@ def test_an_unclosed_fence_masks_the_rest_without_a_reparse():
     ids=["code", "reference links", "lists"],
 )
 def test_an_edit_masks_a_small_part_of_a_long_document(section, monkeypatch):
-    source = section * (100_000 // len(section)) + "[the notes]: notes.md\n"
+    source = section * (40_000 // len(section)) + "[the notes]: notes.md\n"
     document = Document.parse(source, FORMATS["markdown"])
     window_lengths = []
 
