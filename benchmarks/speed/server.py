@@ -178,7 +178,7 @@ def measure_large_workspace(corpus: Corpus, workspace: Workspace) -> Iterator[Ro
     for file_index in range(_LARGE_FILE_COUNT):
         start, end = (len(paragraphs) * index // _LARGE_FILE_COUNT for index in (file_index, file_index + 1))
         path = workspace.write_file(f"{file_index // 100}/{file_index}.md", "\n\n".join(paragraphs[start:end]))
-    workspace.write_file(str(path.relative_to(workspace.root)), f"{path.read_text('utf-8')}\n\nSaid Zorvane.")
+    path.write_text(f"{path.read_text('utf-8')}\n\nOnly this file names Zorvane.", "utf-8")
     with Server(SERVE, workspace.root, workspace.home) as server:
         seconds = time_call(server.wait_until_indexed)
         yield Row(f"First training on {_LARGE_WORD_COUNT:,} words in {_LARGE_FILE_COUNT:,} files", f"{seconds:.1f} s")
@@ -188,7 +188,7 @@ def measure_large_workspace(corpus: Corpus, workspace: Workspace) -> Iterator[Ro
             text = f"{path.read_text('utf-8')}\n\n{corpus.paragraphs[index]} One more Quill{'o' * index}n."
             retraining_seconds.append(time_call(save_and_retrain, server, path, text))
         result = "; ".join(f"{seconds:.2f} s" for seconds in retraining_seconds)
-        yield Row(f"Retraining there after each of {_REPEAT_COUNT} saves", result)
+        yield Row(f"Retraining there after each of {_REPEAT_COUNT} saves with a new word", result)
         time.sleep(_SETTLE_SECONDS)
         seconds = time_call(save_and_retrain, server, path, "One more sentence.")
         yield Row("The same after a save that removes the last use of an old word", f"{seconds:.2f} s")

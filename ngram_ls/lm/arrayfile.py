@@ -99,10 +99,10 @@ def write_arrays(
         raise NgramError(f"cannot write {path}: {error.strerror}") from error
 
 
-def _write_blocks(file: IO[bytes], arrays: Arrays, checksum: int) -> int:
+def _write_blocks(file: IO[bytes], arrays: Mapping[str, Array | SplicedArray], checksum: int) -> int:
     """Append `arrays` to `file`, and return `checksum` extended by the new bytes.
 
-    The thread that computes a block also checksums and writes it, while it is in the cache of that thread's core.
+    The thread that computes a block of a lazy array also checksums and writes it, while its core has it cached.
     """
     lock = threading.Lock()
 
@@ -114,7 +114,9 @@ def _write_blocks(file: IO[bytes], arrays: Arrays, checksum: int) -> int:
             file.write(data)
         return crc32(data), len(data)
 
-    for block_checksum, size in map_in_threads(write_block, _iterate_blocks(arrays, file.tell())):
+    blocks = _iterate_blocks(arrays, file.tell())
+    is_lazy = any(isinstance(array, SplicedArray) for array in arrays.values())
+    for block_checksum, size in map_in_threads(write_block, blocks) if is_lazy else map(write_block, blocks):
         checksum = crc32_combine(checksum, block_checksum, size)
     return checksum
 

@@ -6,6 +6,7 @@ from pygls.exceptions import JsonRpcInvalidParams
 
 from ngram_ls.errors import NgramError
 from ngram_ls.proofreading.findings import Finding
+from ngram_ls.server.logs import log_exceptions
 from ngram_ls.server.positions import Encoding, Position, PositionIndex, Range, Span
 from ngram_ls.server.workers.jobs import BufferUpdate, WorkspaceConfig, compute_checksum
 from ngram_ls.server.workspaces import Workspace, uri_to_path
@@ -94,7 +95,8 @@ class Buffer:
         # After a jump or with several cursors, one merged edit would mask all the text between the two positions.
         is_distant = range and abs(start - self.cursor) > _MAX_MERGED_DISTANCE
         if is_distant and self._document and change_count <= _MAX_SEPARATE_CHANGES and not self.is_too_large:
-            self.get_document()
+            with log_exceptions():  # A parser's failure must not lose the change.
+                self.get_document()
         self.lines.replace_span(start, end, replace_surrogates(text))
         for edits in self._unparsed_edits, self._unsent_edits, self._unchecked_edits:
             edits.record_edit(start, length - end)
