@@ -8,6 +8,7 @@ from ngram_ls.adaptation.adapted_model import AdaptedModel
 from ngram_ls.adaptation.base_model import load_default_model
 from ngram_ls.adaptation.corpus import Corpus
 from ngram_ls.adaptation.corpus_builder import CorpusBuilder
+from ngram_ls.text import document as document_module
 from ngram_ls.text.formats import FORMATS
 
 _HOME_VARIABLES = ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "APPDATA", "LOCALAPPDATA")
@@ -62,6 +63,19 @@ def link():
             pytest.skip("Wine reports success, but makes no symbolic link")
 
     return link
+
+
+@pytest.fixture
+def window_lengths(monkeypatch):
+    """The length of each window that an edit of a document masks."""
+    window_lengths = []
+
+    def mask_window(format, text):
+        window_lengths.append(len(text))
+        return format.mask_source(text)
+
+    monkeypatch.setattr(document_module, "_mask_window", mask_window)
+    return window_lengths
 
 
 @pytest.fixture

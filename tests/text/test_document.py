@@ -70,16 +70,9 @@ def test_an_unclosed_fence_masks_the_rest_without_a_reparse():
     ],
     ids=["code", "reference links", "lists"],
 )
-def test_an_edit_masks_a_small_part_of_a_long_document(section, monkeypatch):
+def test_an_edit_masks_a_small_part_of_a_long_document(section, window_lengths):
     source = section * (40_000 // len(section)) + "[the notes]: notes.md\n"
     document = Document.parse(source, FORMATS["markdown"])
-    window_lengths = []
-
-    def mask_window(format, text):
-        window_lengths.append(len(text))
-        return format.mask_source(text)
-
-    monkeypatch.setattr(document_module, "_mask_window", mask_window)
     offsets = [match.end() for match in re.finditer("prose|value|details|second", source)]
     for offset in random.Random(0).sample(offsets, 8):
         edited = document.apply_edit(offset, offset, ", too")
